@@ -39,4 +39,5 @@ if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
 
+include(cmake/Sanitizers.cmake)
 include(cmake/Package.cmake)

@@ -27,6 +27,10 @@ def cpu_seconds(server: Any) -> float:
     return time.clock_gettime(clock.value)
 
 
-def peak_resident_mib(server: Any) -> float:
-    [kib] = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())
+def resident_mib(server: Any, figure: str = "VmRSS") -> float:
+    [kib] = re.findall(rf"{figure}:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())
     return int(kib) / 1024
+
+
+def peak_resident_mib(server: Any) -> float:
+    return resident_mib(server, "VmHWM")

@@ -15,10 +15,13 @@ function(foresail_library name)
   target_link_libraries(foresail_${name} PUBLIC foresail_options ${ARG_USES} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
+add_custom_target(unit_tests)
+
 # foresail_test(NAME SOURCES ... LINK ...) defines NAME_test, whose cases CTest finds by itself.
 function(foresail_test name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
   add_executable(${name}_test ${ARG_SOURCES})
+  add_dependencies(unit_tests ${name}_test)
   target_link_libraries(${name}_test PRIVATE foresail_options GTest::gmock GTest::gtest_main fmt::fmt ${ARG_LINK})
   target_compile_options(${name}_test PRIVATE -O1) # Compiling a test takes longer than running it.
   target_compile_definitions(${name}_test PRIVATE FORESAIL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

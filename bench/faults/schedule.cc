@@ -45,6 +45,11 @@ Fault DrawFault(Dice& dice, Timestamp start, bool uses_disk) {
   return fault;
 }
 
+// A server that can answer a live read may fail under a start's reads of history. By chance the two would seldom meet.
+Fault DrawHistoryOutage(Dice& dice, const Fault& crash, Timestamp calm) {
+  return {.reads = Reads::kHistory, .from = crash.from, .to = std::min(crash.to + dice.Between(1min, 10min), calm)};
+}
+
 }  // namespace
 
 Schedule::Schedule(std::uint64_t schedule_seed) : seed(schedule_seed) {
@@ -53,8 +58,10 @@ Schedule::Schedule(std::uint64_t schedule_seed) : seed(schedule_seed) {
   plain_policy = dice.Pick(std::array{"reactive", "reactive", "foresail", "twin"});
   plain_has_current = !dice.OneIn(3);
   learner_trains = dice.OneIn(4);
-  for (std::int64_t left = dice.Between(1, 12); left > 0; --left)
+  for (std::int64_t left = dice.Between(1, 12); left > 0; --left) {
     faults.push_back(DrawFault(dice, start, learner_trains));
+    if (faults.back().kind == kCrash && dice.OneIn(4)) faults.push_back(DrawHistoryOutage(dice, faults.back(), calm()));
+  }
   std::stable_sort(faults.begin(), faults.end(), [](const Fault& a, const Fault& b) { return a.from < b.from; });
 }
 

@@ -1,5 +1,5 @@
 // Fills a Prometheus data folder with the generated load of many services, in a block for each day. It covers the last
-// 14 days and the next hour, which serves as the live load.
+// 14 days and the next 3 hours, which serve as the live load.
 
 #include <fmt/format.h>
 

@@ -8,11 +8,11 @@
 
 #include "series/error.h"
 #include "series/files.h"
+#include "series/text.h"
 
 namespace foresail {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\ufeff";
 constexpr std::size_t kMaxSecretBytes = 4 << 20;
 constexpr std::size_t kMaxHeaderBytes = 32 << 10;
 constexpr std::size_t kShortestRedacted = 4;  // Hiding a tenant called "1" would garble every message.
@@ -29,8 +29,7 @@ bool FitsInHeader(std::string_view value) {
 }
 
 std::string ReadSecretLine(const Secret& secret, std::string_view key) {
-  std::string line = ReadSecret(secret);
-  if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
+  std::string line(WithoutByteOrderMark(ReadSecret(secret)));
   line.erase(line.find_last_not_of("\r\n") + 1);
   if (!FitsInHeader(line)) {
     throw InputError(fmt::format("{} holds a line break or control character, or is over {} KiB; make it one line",

@@ -1,10 +1,9 @@
 #include "rules/config/events.h"
 
-#include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "scaling/twin/slo.h"
+#include "series/text.h"
 
 namespace foresail {
 namespace {
@@ -16,8 +15,7 @@ constexpr std::size_t kMostEvents = 100;
 std::size_t ParseDay(const YamlValue& value) {
   constexpr std::array<std::string_view, 7> kDays{"monday", "tuesday",  "wednesday", "thursday",
                                                   "friday", "saturday", "sunday"};
-  std::string text = value.Text();
-  std::transform(text.begin(), text.end(), text.begin(), [](unsigned char c) { return std::tolower(c); });
+  const std::string text = Lowercase(value.Text());
   for (std::size_t day = 0; day < kDays.size(); ++day) {
     if (text.size() >= 3 && kDays[day].starts_with(text)) return day;
   }

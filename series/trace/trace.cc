@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "series/files.h"
+#include "series/text.h"
 #include "series/trace/csv.h"
 #include "series/trace/layout.h"
 #include "series/trace/numbers.h"
@@ -72,8 +73,7 @@ Columns CutColumns(std::string_view text, const Layout& layout, std::vector<std:
 
 Trace Parse(std::string_view text, const TraceOptions& options) {
   if (text.find('\0') != std::string_view::npos) throw InputError("is not UTF-8 text; save it as \"CSV UTF-8\"");
-  constexpr std::string_view kByteOrderMark = "\ufeff";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = WithoutByteOrderMark(text);
 
   const Layout layout = FindLayout(text, options.column);
   Trace trace{.column = layout.NameOf(layout.load_column)};

@@ -9,9 +9,11 @@ import pytest
 import yaml
 from harness import FaultProxy, Prometheus
 from harness.foresail import BINARY, rule_file
+from harness.wire import read_response
 
 NOWHERE = "http://127.0.0.1:1"
 RULE = {"name": "requests", "expr": "load"}
+SAMPLES = {"Content-Type": "application/x-protobuf"}
 STREAMED = {"Content-Type": "application/x-streamed-protobuf; proto=prometheus.ChunkedReadResponse"}
 
 
@@ -56,14 +58,16 @@ def test_a_rule_file(tmp_path, message):
     assert re.search(message, refusal("check", "--config.file", tmp_path / "rules.yml"))
 
 
+def series_with_1001_labels():
+    labels = ",".join(f'l{i}="x"' for i in range(1000))
+    return read_response({f"load{{{labels}}}": [(time.time(), 1)]})
+
+
 REPLIES = {
+    "over 1000 labels": ("remote_read", SAMPLES, series_with_1001_labels),
     "nests over 32 deep": ("query_range", {}, lambda: b'{"data":' + b"[" * 1_000_000),
     "frame is over the limit of 50 MB": ("remote_read", STREAMED, lambda: b"\xff\xff\xff\xff\x7f"),
-    "unpacks to over 256 MiB": (
-        "remote_read",
-        {"Content-Type": "application/x-protobuf"},
-        lambda: b"\xff\xff\xff\xff\x0f",
-    ),
+    "unpacks to over 256 MiB": ("remote_read", SAMPLES, lambda: b"\xff\xff\xff\xff\x0f"),
 }
 
 

@@ -9,7 +9,8 @@ import time
 
 import pytest
 
-from harness.servers import REPO, STALE
+from harness.servers import REPO
+from harness.wire import STALE
 
 DAY = 86400
 END = int(time.time()) // 3600 * 3600 - DAY  # Of the history that is loaded in blocks.

@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import socket
-import struct
 import subprocess
 import time
 import urllib.error
@@ -17,13 +16,12 @@ from pathlib import Path
 
 import yaml
 
+from harness.wire import write_request
+
 REPO = Path(__file__).resolve().parents[3]
 
 # From a series, such as 'up{job="web"}', to its (Unix seconds, value) pairs in order of time.
 History = Mapping[str, Iterable[tuple[float, float]]]
-
-# The value of a stale marker, for Prometheus.write.
-STALE = object()
 
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -162,7 +160,7 @@ class Prometheus(_QueryServer):
     def write(self, history):
         """Appends by remote write, which can carry STALE. Samples must be within an hour of the newest one stored."""
         headers = {"Content-Type": "application/x-protobuf", "Content-Encoding": "snappy"}
-        self.fetch("/api/v1/write", _write_request(history), headers)
+        self.fetch("/api/v1/write", write_request(history), headers)
 
     def _write_config(self, config):
         config = dict(config or {})
@@ -222,24 +220,3 @@ class VictoriaMetrics(_QueryServer):
         self.fetch("/internal/force_flush")
         counts = re.findall(rb'^vm_rows{type="storage/\w+"} (\d+)', self.fetch("/metrics"), re.MULTILINE)
         return sum(map(int, counts))
-
-
-def _varint(number):
-    return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + _varint(number >> 7)
-
-
-def _field(number, payload):
-    return _varint(number << 3 | 2) + _varint(len(payload)) + payload
-
-
-def _write_request(history):
-    """A WriteRequest, as a snappy block of one literal."""
-    message = b""
-    for series, samples in history.items():
-        labels = {"__name__": series.partition("{")[0], **dict(re.findall(r'(\w+)="([^"]*)"', series))}
-        fields = [_field(1, _field(1, name.encode()) + _field(2, labels[name].encode())) for name in sorted(labels)]
-        for at, value in samples:
-            bits = struct.pack("<Q", 0x7FF0000000000002) if value is STALE else struct.pack("<d", value)
-            fields.append(_field(2, b"\x09" + bits + b"\x10" + _varint(round(at * 1000))))
-        message += _field(1, b"".join(fields))
-    return _varint(len(message)) + b"\xfc" + struct.pack("<I", len(message) - 1) + message
