@@ -2,6 +2,7 @@ add_subdirectory(faults)
 add_subdirectory(history)
 add_subdirectory(paper)
 add_subdirectory(peers)
+add_subdirectory(placement)
 add_subdirectory(scenarios)
 
 find_package(benchmark REQUIRED)
