@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/commands.h"
+#include "cli/place/survey_once.h"
 #include "cli/table.h"
 #include "remote_read/prometheus_source.h"
 #include "rules/live/join.h"
@@ -30,6 +31,17 @@ struct Finding {
   std::vector<std::string> problems;
   bool source_failed = false;  // Rather than the rule being wrong.
 };
+
+struct PlacementFinding {
+  std::string group;
+  std::vector<std::string> problems;
+  bool source_failed = false;
+};
+
+int ExitCodeOf(const auto& finding) {
+  if (finding.problems.empty()) return 0;
+  return finding.source_failed ? kExitFailure : kExitBadInput;
+}
 
 void CheckInputs(const RuleConfig& rule, SeriesSource& source, Timestamp now, std::span<const LiveSample> samples,
                  Finding& finding) {
@@ -89,11 +101,17 @@ void CheckModelFile(Finding& finding) {
   }
 }
 
+PlacementFinding CheckPlacement(const Config& config, const PlacementConfig& placement, bool live) {
+  if (!live) return {placement.group};
+  Survey survey = SurveyOnce(config, placement, Loads::kLive);
+  return {placement.group, std::move(survey.problems), survey.source_failed};
+}
+
 std::string_view PolicyOf(const RuleConfig& rule) {
   return rule.engine.policy ? NameOf(rule.engine.policy->kind) : "none";
 }
 
-void PrintAsJson(const std::vector<Finding>& findings) {
+void PrintAsJson(const std::vector<Finding>& findings, const std::vector<PlacementFinding>& placements) {
   JsonWriter json;
   json.Object([&] {
     json.Key("rules").Objects(findings, [&](const Finding& finding) {
@@ -104,11 +122,23 @@ void PrintAsJson(const std::vector<Finding>& findings) {
       json.Field("series", finding.series);
       json.Key("problems").Array(finding.problems);
     });
+    if (placements.empty()) return;
+    json.Key("placements").Objects(placements, [&](const PlacementFinding& finding) {
+      json.Field("group", finding.group);
+      json.Key("problems").Array(finding.problems);
+    });
   });
   fmt::print("{}\n", json.Text());
 }
 
-void PrintAsTable(const std::vector<Finding>& findings) {
+void PrintProblems(const std::string& whose, const std::vector<std::string>& problems) {
+  const std::size_t printed = std::min(problems.size(), kMostProblemsPrinted);
+  for (std::size_t i = 0; i < printed; ++i) fmt::print("{}: {}\n", whose, problems[i]);
+  if (printed < problems.size())
+    fmt::print("{}: and {} more; --format json lists all\n", whose, problems.size() - printed);
+}
+
+void PrintAsTable(const std::vector<Finding>& findings, const std::vector<PlacementFinding>& placements) {
   std::vector<std::vector<std::string>> rows{
       {"RULE", "GROUP", "MODEL", "STEP", "HORIZON", "POLICY", "SERIES", "RESULT"}};
   for (const Finding& finding : findings) {
@@ -118,12 +148,10 @@ void PrintAsTable(const std::vector<Finding>& findings) {
                     finding.series ? std::to_string(*finding.series) : "-",
                     finding.problems.empty() ? "ok" : "FAILED"});
   }
-  PrintTable(rows);
-  for (const auto& [rule, series, problems, source_failed] : findings) {
-    const std::size_t printed = std::min(problems.size(), kMostProblemsPrinted);
-    for (std::size_t i = 0; i < printed; ++i) fmt::print("rule {}: {}\n", rule->name, problems[i]);
-    if (printed < problems.size())
-      fmt::print("rule {}: and {} more; --format json lists all\n", rule->name, problems.size() - printed);
+  if (!findings.empty()) PrintTable(rows);
+  for (const Finding& finding : findings) PrintProblems("rule " + finding.rule->name, finding.problems);
+  for (const auto& [group, problems, source_failed] : placements) {
+    PrintProblems("placement " + group, problems.empty() ? std::vector<std::string>{"ok"} : problems);
   }
 }
 
@@ -136,10 +164,14 @@ int Check(const CheckOptions& options) {
     Finding& finding = findings.emplace_back(options.live ? TryLive(rule, *source) : Finding{.rule = &rule});
     CheckGoal(finding);
     CheckModelFile(finding);
-    if (!finding.problems.empty()) code = std::max(code, finding.source_failed ? kExitFailure : kExitBadInput);
+    code = std::max(code, ExitCodeOf(finding));
+  }
+  std::vector<PlacementFinding> placements;
+  for (const auto& placement : config.placements) {
+    code = std::max(code, ExitCodeOf(placements.emplace_back(CheckPlacement(config, *placement, options.live))));
   }
   if (!options.live) fmt::print(stderr, "Only Prometheus can check PromQL in full: add --live to run each query.\n");
-  options.format == "json" ? PrintAsJson(findings) : PrintAsTable(findings);
+  options.format == "json" ? PrintAsJson(findings, placements) : PrintAsTable(findings, placements);
   return code;
 }
 

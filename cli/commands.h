@@ -10,6 +10,7 @@ Command BacktestCommand();
 Command ReplayCommand();
 Command TrainCommand();
 Command WhatifCommand();
+Command PlaceCommand();
 Command GenerateCommand();
 
 // Flags that several commands have.

@@ -3,9 +3,11 @@
 
 #include "cli/commands.h"
 #include "cli/generate/from_hpa.h"
+#include "cli/generate/haproxy.h"
 #include "cli/generate/hpa.h"
 #include "cli/generate/keda.h"
 #include "cli/generate/prometheus.h"
+#include "cli/group_flag.h"
 #include "remote_read/prometheus_source.h"
 #include "series/error.h"
 
@@ -14,17 +16,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Runs `action`, and puts the flag in front of any InputError from it.
-auto Checked(std::string_view flag, const auto& action) {
-  try {
-    return action();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", flag, error.what()));
-  }
-}
-
 std::string NamespaceOrEmpty(std::string_view flag, const std::string& text) {
-  return text.empty() ? text : Checked(flag, [&] { return CheckNamespace(text); });
+  return text.empty() ? text : WithPlace(std::string(flag), [&] { return CheckNamespace(text); });
 }
 
 Duration Within(std::string_view flag, Duration value, Duration least, Duration most) {
@@ -119,13 +112,13 @@ struct AutoscalerFlags {
     if (max_age) Within("--max-age", *max_age, 1s, 24h);
     WorkloadOptions options = finding;
     options.name_space = NamespaceOrEmpty("--namespace", finding.name_space);
-    options.kind = Checked("--kind", [&] { return ParseKind(kind); });
+    options.kind = WithPlace("--kind", [&] { return ParseKind(kind); });
     for (const std::string& workload : workloads) {
-      options.workloads.push_back(Checked("--workload", [&] { return ParseWorkload(workload, options.kind); }));
+      options.workloads.push_back(WithPlace("--workload", [&] { return ParseWorkload(workload, options.kind); }));
     }
     const auto source = ConnectToPrometheus(config.prometheus);
     auto autoscalers = PlanAutoscalers(BindWorkloads(config, options, *source, warnings), max_age, warnings);
-    Checked("--hpa-name", [&] { NameHpas(ParseHpaNames(hpa_names, options.kind), autoscalers); });
+    WithPlace("--hpa-name", [&] { NameHpas(ParseHpaNames(hpa_names, options.kind), autoscalers); });
     for (Autoscaler& one : autoscalers) one.cpu_backstop_percent = cpu_backstop.value_or(one.cpu_backstop_percent);
     return autoscalers;
   }
@@ -144,9 +137,10 @@ std::vector<Yaml> GenerateKeda(const KedaFlags& flags, Warnings& warnings) {
     throw InputError("--hpa-name: KEDA names its own HPA; to take over the one that exists, add --adopt-hpa");
   }
   if (keda.server.empty()) keda.server = config.prometheus.url;
-  Checked("--prometheus.url", [&] { CheckUrl(keda.server); });
+  WithPlace("--prometheus.url", [&] { CheckUrl(keda.server); });
   keda.server.erase(keda.server.find_last_not_of('/') + 1);  // KEDA appends a path as it is.
-  if (!keda.authentication.empty()) Checked("--trigger-authentication", [&] { CheckObjectName(keda.authentication); });
+  if (!keda.authentication.empty())
+    WithPlace("--trigger-authentication", [&] { CheckObjectName(keda.authentication); });
   keda.headers = ParsePairs("--header", flags.headers);
   return KedaManifests(flags.Plan(config, warnings), hpa, config.prometheus, keda, warnings);
 }
@@ -205,8 +199,8 @@ struct PrometheusFlags {
 std::vector<Yaml> GeneratePrometheus(const PrometheusFlags& flags, Warnings& /*warnings*/) {
   const Config config = LoadConfig(flags.config_file);
   const Installation& installation = flags.installation;
-  Checked("--namespace", [&] { CheckNamespace(installation.name_space); });
-  Checked("--service", [&] { CheckObjectName(installation.service); });
+  WithPlace("--namespace", [&] { CheckNamespace(installation.name_space); });
+  WithPlace("--service", [&] { CheckObjectName(installation.service); });
   for (const std::string& address : installation.addresses) {
     if (RE2::FullMatch(address, R"(([\w.-]+|\[[\w:.]+\]):\d{1,5})")) continue;
     throw InputError(fmt::format("--address cannot be {}; write HOST:PORT", QuotePromql(address)));
@@ -238,6 +232,34 @@ Command PrometheusCommand() {
       .run = Printing(flags, GeneratePrometheus)};
 }
 
+struct HaproxyFlags {
+  std::string config_file;
+  std::string group;
+};
+
+int GenerateHaproxy(const HaproxyFlags& flags) {
+  const Config config = LoadConfig(flags.config_file);
+  const PlacementConfig& placement = ChoosePlacement(config, flags.config_file, flags.group);
+  if (!placement.routing) {
+    throw InputError(fmt::format(
+        "{}: the placement of {} has no haproxy; add one, such as `haproxy: {{entries: {{desktop: ':8081'}}}}`",
+        flags.config_file, placement.group));
+  }
+  Warnings warnings;
+  fmt::print("{}", HaproxyConfig(placement, warnings));
+  fmt::print(stderr, "{}", warnings.Text());
+  return 0;
+}
+
+Command HaproxyCommand() {
+  const auto flags = std::make_shared<HaproxyFlags>();
+  return {.name = "haproxy",
+          .summary = "Write an haproxy.cfg that queues requests by priority, and routes them by a placement's weights",
+          .example = "foresail generate haproxy --config.file foresail.yml > haproxy.cfg",
+          .flags = {ConfigFlag(&flags->config_file), GroupFlag(&flags->group)},
+          .run = [flags] { return GenerateHaproxy(*flags); }};
+}
+
 struct RuleFlags {
   std::string file;
   FromHpaOptions options;
@@ -247,8 +269,8 @@ struct RuleFlags {
 std::vector<Yaml> GenerateRule(const RuleFlags& flags, Warnings& warnings) {
   FromHpaOptions options = flags.options;
   options.warm_up = Within("--warm-up", *flags.warm_up, 0s, 1h);
-  Checked("--namespace", [&] { CheckNamespace(options.name_space); });
-  Checked("--prometheus.url", [&] { CheckUrl(options.prometheus_url); });
+  WithPlace("--namespace", [&] { CheckNamespace(options.name_space); });
+  WithPlace("--prometheus.url", [&] { CheckUrl(options.prometheus_url); });
   return {RulesFromHpas(flags.file == "-" ? "/dev/stdin" : flags.file, options, warnings)};
 }
 
@@ -270,7 +292,7 @@ Command GenerateCommand() {
   return {.name = "generate",
           .summary = "Write manifests and configuration from a rule file, or a rule file from an HPA",
           .example = "foresail generate keda --config.file foresail.yml | kubectl apply -f -",
-          .subcommands = {KedaCommand(), HpaCommand(), PrometheusCommand(), RuleCommand()}};
+          .subcommands = {KedaCommand(), HpaCommand(), PrometheusCommand(), HaproxyCommand(), RuleCommand()}};
 }
 
 }  // namespace foresail

@@ -24,7 +24,7 @@ int Run(int argc, const char* const* argv) {
                          "foresail check --config.file foresail.yml --live\n"
                          "  foresail serve --config.file foresail.yml",
                      .subcommands = {ServeCommand(), CheckCommand(), BacktestCommand(), ReplayCommand(), TrainCommand(),
-                                     WhatifCommand(), GenerateCommand()}};
+                                     WhatifCommand(), PlaceCommand(), GenerateCommand()}};
   const int code = RunCommandLine(root, argc, argv);
   if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the result");
   return code;

@@ -6,6 +6,8 @@
 #include <thread>
 
 #include "cli/commands.h"
+#include "exporter/agent/line_server.h"
+#include "exporter/agent/reply.h"
 #include "exporter/guard.h"
 #include "exporter/routes.h"
 #include "rules/live/backend.h"
@@ -21,6 +23,7 @@ constexpr Duration kStopWithin = std::chrono::seconds(3);
 struct ServeOptions {
   std::string config_file;
   std::string listen_address = "127.0.0.1:9477";
+  std::string agent_address;
   std::string storage_path;
   bool enable_lifecycle = false;
   std::string basic_auth_file;
@@ -72,6 +75,14 @@ void StopOnRequest() {
   std::_Exit(0);
 }
 
+std::unique_ptr<LineServer> StartAgent(const std::string& address, const Backend& backend) {
+  if (address.empty()) return nullptr;
+  const auto answer = [&backend](const std::string& request) { return AgentReply(backend.TakePlacements(), request); };
+  auto agent = WithPlace("--haproxy.agent-address", [&] { return std::make_unique<LineServer>(address, answer); });
+  spdlog::info("answering HAProxy's agent checks on port {}", agent->port());
+  return agent;
+}
+
 int Serve(const ServeOptions& options) {
   spdlog::set_level(spdlog::level::from_str(options.log_level));
   // Otherwise each thread keeps for itself the most that it ever needed.
@@ -88,6 +99,7 @@ int Serve(const ServeOptions& options) {
     const std::optional<WebResponse> refusal = guard.RefusalOf(request);
     return refusal ? *refusal : routes.Handle(request);
   };
+  const std::unique_ptr<LineServer> agent = StartAgent(options.agent_address, backend);
   const HttpServer server(options.listen_address, handle, limits);
   const std::string host = options.listen_address.substr(0, options.listen_address.find(':'));
   spdlog::info("Foresail {} is listening on http://{}:{}", FORESAIL_VERSION, host.empty() ? "0.0.0.0" : host,
@@ -123,6 +135,8 @@ Command ServeCommand() {
                 {"--web.bearer-token-file", "FILE", &options->bearer_token_file, "Or for the token in this one"},
                 {"--web.max-connections", "N", &options->max_connections, "More connections than this wait their turn"},
                 {"--web.max-requests", "N", &options->max_requests, "More requests than this at once are refused"},
+                {"--haproxy.agent-address", "HOST:PORT", &options->agent_address,
+                 "Tell HAProxy's agent checks the weights of placements here"},
                 {"--shard", "I", &options->shard, "Take only this share of the series, counted from 0"},
                 {"--total-shards", "N", &options->total_shards, "How many shares there are"},
                 {"--log.level",

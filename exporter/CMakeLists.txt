@@ -1,4 +1,5 @@
 find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(civetweb CONFIG REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(Snappy REQUIRED)
@@ -7,11 +8,12 @@ find_package(ZLIB REQUIRED)
 foresail_library(exporter
   SOURCES
     forecasts_json.cc guard.cc http_server.cc routes.cc series_labels.cc
-    metrics/health.cc metrics/page.cc metrics/render.cc
+    agent/line_server.cc agent/reply.cc
+    metrics/health.cc metrics/page.cc metrics/placement.cc metrics/render.cc
     read/curve.cc read/endpoint.cc read/reply.cc read/request.cc
     status/page.cc
   USES remote_read rules series
-  PRIVATE civetweb::civetweb fmt::fmt OpenSSL::Crypto prometheus-cpp::core Snappy::snappy spdlog::spdlog
+  PRIVATE Boost::headers civetweb::civetweb fmt::fmt OpenSSL::Crypto prometheus-cpp::core Snappy::snappy spdlog::spdlog
     ZLIB::ZLIB)
 target_compile_definitions(foresail_exporter PRIVATE FORESAIL_VERSION="${PROJECT_VERSION}")
 

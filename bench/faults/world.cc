@@ -37,6 +37,7 @@ class LendingRunner final : public Runner {
   explicit LendingRunner(Rules& rules) : rules_(rules) {}
   ~LendingRunner() override { rules_.clear(); }
   void Run(const Rules& rules) override { rules_ = rules; }
+  void Plan(const std::vector<std::shared_ptr<LivePlacement>>& /*placements*/) override {}
 
  private:
   Rules& rules_;

@@ -77,6 +77,23 @@ inline constexpr Info kModelTimestamp{"foresail_model_timestamp_seconds",
                                       "The end of the history that the trained models saw."};
 inline constexpr Info kStorageFailures{"foresail_storage_failures_total", "Models that could not be saved or loaded."};
 
+// For each placement.
+inline constexpr Info kRouteWeight{"foresail_route_weight",
+                                   "The share of a class's requests to a service that an instance should get."};
+inline constexpr Info kPlacementLoad{"foresail_placement_load", "The load of a class that the plan is for."};
+inline constexpr Info kPlacementLatency{"foresail_placement_latency_seconds", "A class's latency in the cost model."};
+inline constexpr Info kPlacementImbalance{"foresail_placement_imbalance",
+                                          "The variance of the machines' shares in use."};
+inline constexpr Info kMachineUse{"foresail_placement_machine_use_ratio",
+                                  "The share of a machine in use under the plan."};
+inline constexpr Info kServerUtilisation{"foresail_placement_utilisation_ratio",
+                                         "How busy an instance is under the plan."};
+inline constexpr Info kPlacementShortages{"foresail_placement_shortages", "The resources that the plan is short of."};
+inline constexpr Info kPlacementTimestamp{"foresail_placement_timestamp_seconds",
+                                          "When the plan was last made or confirmed."};
+inline constexpr Info kPlacementChanges{"foresail_placement_changes_total", "Evaluations that changed the weights."};
+inline constexpr Info kPlacementFailures{"foresail_placement_failures_total", "Evaluations that could not plan."};
+
 // For the process.
 inline constexpr Info kBuild{"foresail_build_info", "1, with the version as a label."};
 inline constexpr Info kTotalShards{"foresail_shards", "How many shards there are, with this one as a label."};

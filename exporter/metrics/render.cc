@@ -1,6 +1,7 @@
 #include "exporter/metrics/render.h"
 
 #include "exporter/metrics/health.h"
+#include "exporter/metrics/placement.h"
 #include "exporter/series_labels.h"
 
 namespace foresail {
@@ -90,6 +91,7 @@ void AddRule(const RuleSnapshot& rule, MetricsPage& page) {
 std::string RenderMetrics(const Snapshot& snapshot) {
   MetricsPage page;
   for (const auto& rule : snapshot.rules) AddRule(*rule, page);
+  for (const auto& placement : snapshot.placements) AddPlacement(*placement, page);
   AddHealth(snapshot, page);
   return std::move(page).Text();
 }

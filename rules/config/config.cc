@@ -7,6 +7,7 @@
 #include <span>
 
 #include "rules/config/client.h"
+#include "rules/config/placement.h"
 #include "rules/config/rule.h"
 #include "rules/config/slo.h"
 
@@ -16,6 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t kMostRules = 10'000;
+constexpr std::size_t kMostPlacements = 64;
 
 // A pattern may match nothing, as a team's folder can be empty. A plain name must exist.
 std::vector<std::filesystem::path> Expand(const YamlValue& pattern) {
@@ -41,30 +43,44 @@ void IntroduceGoalSharers(const YamlValue& slo, std::span<RuleConfig> group) {
   }
 }
 
-// The rules of all files, whose names must differ.
-class RuleCollector {
+// Adds the rules and placements of all files to a config. Their names must differ.
+class GroupCollector {
  public:
+  explicit GroupCollector(Config& config) : rules_(config.rules), placements_(config.placements) {}
+
   void AddGroupsOf(const YamlValue& file) {
     const auto groups = file.Find("groups");
     if (!groups) return;
     for (const YamlValue& group : groups->Items()) AddGroup(group);
   }
 
-  std::vector<RuleConfig> Take() { return std::move(rules_); }
-
  private:
   void AddGroup(const YamlValue& group) {
-    group.AllowKeys({"name", "interval", "slo", "rules"});
+    group.AllowKeys({"name", "interval", "slo", "placement", "rules"});
     const auto interval = group.Find("interval");
     const auto slo = group.Find("slo");
     const GroupSettings settings{.name = group.Require("name", "shop").Text(),
                                  .interval = interval ? interval->Span(100ms, 1h) : RuleConfig{}.interval,
                                  .latency = slo ? std::optional(ParseGroupSlo(*slo)) : std::nullopt};
     const std::size_t first = rules_.size();
-    for (const YamlValue& item : group.Require("rules", "[{name: requests, expr: ...}]").Items()) {
-      Add(ParseRule(item, settings), item);
+    const auto placement = group.Find("placement");
+    if (!placement || group.Find("rules")) {
+      for (const YamlValue& item : group.Require("rules", "[{name: requests, expr: ...}]").Items()) {
+        Add(ParseRule(item, settings), item);
+      }
     }
-    if (slo) IntroduceGoalSharers(*slo, std::span(rules_).subspan(first));
+    const std::span<RuleConfig> rules = std::span(rules_).subspan(first);
+    if (slo) IntroduceGoalSharers(*slo, rules);
+    if (placement) Add(ParsePlacement(*placement, *group.Find("name"), settings.interval, rules), *placement);
+  }
+
+  void Add(PlacementConfig placement, const YamlValue& value) {
+    if (std::any_of(placements_.begin(), placements_.end(), [&](auto& one) { return one->group == placement.group; })) {
+      value.Refuse(fmt::format("another group named {} has a placement; rename one", placement.group));
+    }
+    if (placements_.size() == kMostPlacements)
+      value.Refuse(fmt::format("there are over {} placements; keep fewer", kMostPlacements));
+    placements_.push_back(std::make_shared<const PlacementConfig>(std::move(placement)));
   }
 
   void Add(RuleConfig rule, const YamlValue& item) {
@@ -78,7 +94,8 @@ class RuleCollector {
     rules_.push_back(std::move(rule));
   }
 
-  std::vector<RuleConfig> rules_;
+  std::vector<RuleConfig>& rules_;
+  std::vector<std::shared_ptr<const PlacementConfig>>& placements_;
   std::map<std::string, std::string> places_;
 };
 
@@ -89,8 +106,8 @@ Config LoadConfig(const std::filesystem::path& path) {
   root.AllowKeys({"prometheus", "rule_files", "groups"});
   Config config{.prometheus = ParseClient(root.Require("prometheus", "{url: http://prometheus.monitoring:9090}"))};
 
-  RuleCollector rules;
-  rules.AddGroupsOf(root);
+  GroupCollector groups(config);
+  groups.AddGroupsOf(root);
   if (const auto patterns = root.Find("rule_files")) {
     std::set seen{std::filesystem::absolute(path).lexically_normal()};
     for (const YamlValue& pattern : patterns->Items()) {
@@ -98,13 +115,14 @@ Config LoadConfig(const std::filesystem::path& path) {
         if (!seen.insert(std::filesystem::absolute(name).lexically_normal()).second) continue;
         const YamlValue file = YamlValue::Load(name);
         file.AllowKeys({"groups"});
-        rules.AddGroupsOf(file);
+        groups.AddGroupsOf(file);
       }
     }
   }
-  config.rules = rules.Take();
   // A file that was cut short while being written must not withdraw every recommendation.
-  if (config.rules.empty()) root.Refuse("there are no rules; add `groups`, or check the patterns in `rule_files`");
+  if (config.rules.empty() && config.placements.empty()) {
+    root.Refuse("there are no rules; add `groups`, or check the patterns in `rule_files`");
+  }
   return config;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -64,13 +65,17 @@ struct RuleConfig {
   EngineSettings engine;
   std::optional<WorkloadSettings> scale;  // Set exactly when engine.policy is.
   std::vector<std::string> goal_sharers;  // Under its group's goal, all the rules that are, itself among them.
+  bool feeds_placement = false;           // Its group's.
 
   bool operator==(const RuleConfig&) const = default;
 };
 
+struct PlacementConfig;
+
 struct Config {
   ClientConfig prometheus;
   std::vector<RuleConfig> rules;
+  std::vector<std::shared_ptr<const PlacementConfig>> placements;
 };
 
 // The rule's latency goal, if it has one of its own and a constant service time.
@@ -78,6 +83,9 @@ std::optional<Slo> FixedSlo(const RuleConfig& rule);
 
 // EngineSettings::partial_for, for a load.
 Duration PartialFor(std::string_view expr);
+
+// How long values outlast the last evaluation that could renew them.
+Duration DefaultKeepFor(Duration interval);
 
 // Reads a rule file and those that it names. Throws InputError, with file, line, cause and remedy.
 Config LoadConfig(const std::filesystem::path& path);

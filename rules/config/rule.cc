@@ -17,12 +17,6 @@ constexpr std::size_t kLongestName = 200;
 constexpr std::size_t kMostExcluded = 1000;
 constexpr std::size_t kMostAhead = 100;
 
-std::vector<YamlValue> ItemsUpTo(std::size_t most, const YamlValue& list) {
-  std::vector<YamlValue> items = list.Items();
-  if (items.size() > most) list.Refuse(fmt::format("{} has over {} items; keep fewer", list.key(), most));
-  return items;
-}
-
 std::string ParseName(const YamlValue& value) {
   std::string name = value.Text();
   if (name.size() > kLongestName) value.Refuse(fmt::format("name is over {} bytes long; shorten it", kLongestName));
@@ -78,7 +72,7 @@ void ParseGrid(const YamlValue& item, EngineSettings& engine) {
 std::vector<Duration> ParseAhead(const std::optional<YamlValue>& list, Duration horizon) {
   std::vector<Duration> ahead;
   if (list) {
-    for (const YamlValue& item : ItemsUpTo(kMostAhead, *list)) ahead.push_back(item.Span(0s, horizon));
+    for (const YamlValue& item : list->Items(kMostAhead)) ahead.push_back(item.Span(0s, horizon));
   } else {
     ahead = {std::min<Duration>(5min, horizon), horizon};
   }
@@ -90,6 +84,8 @@ std::vector<Duration> ParseAhead(const std::optional<YamlValue>& list, Duration 
 }  // namespace
 
 Duration PartialFor(std::string_view expr) { return std::min<Duration>(LongestRange(expr).value_or(0s), 10min); }
+
+Duration DefaultKeepFor(Duration interval) { return std::max<Duration>(8 * interval, 30s); }
 
 RuleConfig ParseRule(const YamlValue& item, const GroupSettings& group) {
   item.AllowKeys({"name", "expr", "record", "inputs", "step", "horizon", "ahead", "outlook", "history", "exclude",
@@ -109,9 +105,9 @@ RuleConfig ParseRule(const YamlValue& item, const GroupSettings& group) {
   rule.ahead = ParseAhead(item.Find("ahead"), engine.horizon);
   if (const auto file = item.Find("model_file")) rule.model_file = file->Path();
   if (const auto ranges = item.Find("exclude")) {
-    for (const YamlValue& range : ItemsUpTo(kMostExcluded, *ranges)) engine.exclude.push_back(ParseRange(range));
+    for (const YamlValue& range : ranges->Items(kMostExcluded)) engine.exclude.push_back(ParseRange(range));
   }
-  engine.keep_for = std::max<Duration>(8 * rule.interval, 30s);
+  engine.keep_for = DefaultKeepFor(rule.interval);
   if (const auto keep_for = item.Find("keep_for")) engine.keep_for = keep_for->Span(2 * rule.interval, 24h);
   if (const auto limit = item.Find("max_series")) engine.max_series = limit->WholeNumber(1, 1'000'000);
   if (const auto scale = item.Find("scale")) ParseScale(*scale, group.latency, rule);

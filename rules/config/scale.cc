@@ -11,19 +11,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Setting ParseSetting(const YamlValue& value, const auto& parse_constant) {
-  if (value.NumberIfAny()) return static_cast<double>(parse_constant(value));
-  if (LooksLikeQuantity(value.Text())) {
-    value.Refuse(fmt::format("{} cannot be {}; write PromQL, or a plain number without a unit, such as 0.5 for 500m",
-                             value.key(), value.Text()));
-  }
-  constexpr std::array kNotMetrics{"true", "false", "yes", "no", "none", "unlimited", "auto"};
-  if (std::find(kNotMetrics.begin(), kNotMetrics.end(), value.Text()) != kNotMetrics.end()) {
-    value.Refuse(fmt::format("{} cannot be {}; write a number or PromQL, or leave it out", value.key(), value.Text()));
-  }
-  return ParseExpr(value);
-}
-
 std::vector<std::string> ParseLabelNames(const YamlValue& list) {
   std::vector<std::string> names = list.Texts();
   for (const std::string& name : names) {
@@ -109,6 +96,19 @@ void CheckSizing(const YamlValue& section) {
 }
 
 }  // namespace
+
+Setting ParseSetting(const YamlValue& value, const std::function<double(const YamlValue&)>& parse_constant) {
+  if (value.NumberIfAny()) return parse_constant(value);
+  if (LooksLikeQuantity(value.Text())) {
+    value.Refuse(fmt::format("{} cannot be {}; write PromQL, or a plain number without a unit, such as 0.5 for 500m",
+                             value.key(), value.Text()));
+  }
+  constexpr std::array kNotMetrics{"true", "false", "yes", "no", "none", "unlimited", "auto"};
+  if (std::find(kNotMetrics.begin(), kNotMetrics.end(), value.Text()) != kNotMetrics.end()) {
+    value.Refuse(fmt::format("{} cannot be {}; write a number or PromQL, or leave it out", value.key(), value.Text()));
+  }
+  return ParseExpr(value);
+}
 
 void ParseScale(const YamlValue& section, std::optional<double> group_latency, RuleConfig& rule) {
   section.AllowKeys({"policy", "target", "slo", "startup", "delay", "bound", "headroom", "hold", "burst_rise",

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "rules/config/config.h"
 #include "rules/config/yaml.h"
 
@@ -7,6 +9,8 @@ namespace foresail {
 
 // Sets `rule.scale` and the policy from a rule's `scale` section. The rest of the rule must be filled in.
 void ParseScale(const YamlValue& section, std::optional<double> group_latency, RuleConfig& rule);
+
+Setting ParseSetting(const YamlValue& value, const std::function<double(const YamlValue&)>& parse_constant);
 
 // PromQL, checked as far as it can be without a server.
 std::string ParseExpr(const YamlValue& value);

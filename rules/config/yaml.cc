@@ -127,11 +127,18 @@ Timestamp YamlValue::Time() const {
 
 std::filesystem::path YamlValue::Path() const { return file_->path.parent_path() / Text(); }
 
-std::vector<YamlValue> YamlValue::Items() const {
+std::vector<YamlValue> YamlValue::Items(std::size_t most) const {
   if (node_->IsNull()) return {};
   if (!node_->IsSequence()) return {*this};
+  if (node_->size() > most) Refuse(fmt::format("{} has over {} items; keep fewer", key_, most));
   std::vector<YamlValue> items;
   for (const YAML::Node& item : *node_) items.push_back({file_, "an item of " + key_, item, item.Mark().line + 1});
+  return items;
+}
+
+std::vector<YamlValue> YamlValue::OneOrMore(std::size_t most) const {
+  std::vector<YamlValue> items = Items(most);
+  if (items.empty()) Refuse(fmt::format("{} is empty; list at least one", key_));
   return items;
 }
 

@@ -55,7 +55,8 @@ class YamlValue {
   }
 
   // A list. One value alone counts as a list of it.
-  std::vector<YamlValue> Items() const;
+  std::vector<YamlValue> Items(std::size_t most = SIZE_MAX) const;
+  std::vector<YamlValue> OneOrMore(std::size_t most) const;
   std::vector<std::string> Texts() const;
 
   bool IsMapping() const { return node_->IsMap(); }

@@ -6,6 +6,7 @@
 
 #include "remote_read/prometheus_source.h"
 #include "rules/live/scheduler.h"
+#include "rules/placement/live_placement.h"
 #include "series/error.h"
 
 namespace foresail {
@@ -62,11 +63,36 @@ void Backend::Apply(Config config) {
   }
   spdlog::info("loaded {}: rules={} unchanged={}", config_file_.string(), rules.size(), unchanged);
   surroundings_.runner->Run(rules);
+  std::vector<std::shared_ptr<LivePlacement>> placements;
+  for (auto& placement : config.placements) {
+    if (shard_.RunsGroup(placement->group)) placements.push_back(Succeed(std::move(placement), rules));
+  }
+  surroundings_.runner->Plan(placements);
 
   const std::scoped_lock lock(mutex_);
   rules_.swap(rules);
+  placements_.swap(placements);
   reload_.error.clear();
   reload_.last_success = surroundings_.clock();
+}
+
+// A placement that goes on from its group's last, so that a reload moves no traffic.
+std::shared_ptr<LivePlacement> Backend::Succeed(std::shared_ptr<const PlacementConfig> config,
+                                                std::vector<std::shared_ptr<LiveRule>> rules) const {
+  std::erase_if(rules,
+                [&](auto& rule) { return !rule->config().feeds_placement || rule->config().group != config->group; });
+  const auto old = std::find_if(placements_.begin(), placements_.end(),
+                                [&](auto& one) { return one->config().group == config->group; });
+  return std::make_shared<LivePlacement>(std::move(config), source_, std::move(rules), surroundings_.clock,
+                                         old == placements_.end() ? nullptr : (*old)->snapshot());
+}
+
+std::vector<std::shared_ptr<const PlacementSnapshot>> Backend::TakePlacements() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::shared_ptr<const PlacementSnapshot>> snapshots;
+  snapshots.reserve(placements_.size());
+  for (const auto& one : placements_) snapshots.push_back(WithoutExpired(one->snapshot(), surroundings_.clock()));
+  return snapshots;
 }
 
 Snapshot Backend::TakeSnapshot() const {
@@ -75,6 +101,7 @@ Snapshot Backend::TakeSnapshot() const {
   const std::vector<std::shared_ptr<LiveRule>> rules = rules_;
   lock.unlock();
   for (const auto& rule : rules) snapshot.rules.push_back(WithoutExpired(rule->snapshot(), snapshot.now));
+  snapshot.placements = TakePlacements();
   return snapshot;
 }
 

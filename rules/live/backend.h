@@ -38,9 +38,12 @@ class Backend {
 
   // Never waits for a read, a training or a reload.
   Snapshot TakeSnapshot() const;
+  std::vector<std::shared_ptr<const PlacementSnapshot>> TakePlacements() const;  // Only that part of it.
 
  private:
   void Apply(Config config);
+  std::shared_ptr<LivePlacement> Succeed(std::shared_ptr<const PlacementConfig> config,
+                                         std::vector<std::shared_ptr<LiveRule>> rules) const;
 
   const std::filesystem::path config_file_;
   const Shard shard_;
@@ -50,8 +53,9 @@ class Backend {
   ClientConfig client_;
   std::shared_ptr<SeriesSource> source_;
 
-  mutable std::mutex mutex_;  // Guards the next two.
+  mutable std::mutex mutex_;  // Guards the next three.
   std::vector<std::shared_ptr<LiveRule>> rules_;
+  std::vector<std::shared_ptr<LivePlacement>> placements_;
   ReloadStatus reload_;
 
   const Surroundings surroundings_;  // Last, so that the runner stops before anything that its rules use is gone.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "rules/live/cpus.h"
+#include "rules/placement/live_placement.h"
 #include "series/hash.h"
 
 namespace foresail {
@@ -22,6 +23,19 @@ constexpr Duration kHungAfter = 2s;
 constexpr std::size_t kMostThreads = 256;
 constexpr Duration kTrainingPoll = 250ms;
 constexpr int kLowestPriority = 19;
+constexpr Duration kStartPoll = 50ms;
+
+void KeepPlanning(const std::stop_token& stop, const std::shared_ptr<LivePlacement>& placement) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any idle;
+  while (!stop.stop_requested()) {
+    const bool can_start = placement->CanStart();
+    const auto next = steady_clock::now() + (can_start ? placement->config().interval : kStartPoll);
+    if (can_start) placement->Evaluate(stop);
+    idle.wait_until(lock, stop, next, [] { return false; });
+  }
+}
 
 }  // namespace
 
@@ -79,6 +93,12 @@ void Scheduler::Run(const std::vector<std::shared_ptr<LiveRule>>& rules) {
   }
   for (const auto& [rule, entry] : old) entry->cancel.request_stop();
   NoteChange();
+}
+
+void Scheduler::Plan(const std::vector<std::shared_ptr<LivePlacement>>& placements) {
+  const std::scoped_lock lock(planners_mutex_);
+  planners_.clear();
+  for (const auto& placement : placements) planners_.emplace_back(KeepPlanning, placement);
 }
 
 // Whoever takes work wakes the next, so one is enough.

@@ -13,13 +13,14 @@ namespace foresail {
 
 // Gives rules their threads. Only a few evaluations, and fewer pieces of catching up, are begun at a time; but work
 // that hangs stops counting, so that it holds up no other rule. Training has threads of its own, at the lowest
-// priority. Thread-safe.
+// priority, and so has each placement. Thread-safe.
 class Scheduler final : public Runner {
  public:
   Scheduler();
   ~Scheduler() override;
 
   void Run(const std::vector<std::shared_ptr<LiveRule>>& rules) override;
+  void Plan(const std::vector<std::shared_ptr<LivePlacement>>& placements) override;
 
  private:
   using Time = std::chrono::steady_clock::time_point;
@@ -39,6 +40,9 @@ class Scheduler final : public Runner {
   std::vector<std::shared_ptr<Entry>> entries_;
   int idle_workers_ = 0;
   std::vector<std::jthread> threads_;
+
+  std::mutex planners_mutex_;
+  std::vector<std::jthread> planners_;
 };
 
 }  // namespace foresail

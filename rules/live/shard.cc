@@ -19,14 +19,16 @@ int ShardOf(std::string_view key, int total) {
   return shard;
 }
 
+bool StaysWithGroup(const RuleConfig& rule) { return !rule.goal_sharers.empty() || rule.feeds_placement; }
+
 }  // namespace
 
-bool Shard::Runs(const RuleConfig& rule) const {
-  return rule.goal_sharers.empty() || ShardOf(rule.group, total) == index;
-}
+bool Shard::RunsGroup(std::string_view group) const { return ShardOf(group, total) == index; }
+
+bool Shard::Runs(const RuleConfig& rule) const { return !StaysWithGroup(rule) || RunsGroup(rule.group); }
 
 bool Shard::Owns(const RuleConfig& rule, const Labels& series) const {
-  return total == 1 || !rule.goal_sharers.empty() || ShardOf(rule.name + series.ToString(), total) == index;
+  return total == 1 || StaysWithGroup(rule) || ShardOf(rule.name + series.ToString(), total) == index;
 }
 
 Unwanted Shard::OthersAmong(const RuleConfig& rule, std::span<const GridSeries> series) const {

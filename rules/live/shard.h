@@ -14,7 +14,10 @@ struct Shard {
   int index = 0;
   int total = 1;
 
-  // A rule that shares its group's goal runs whole, on the group's shard. Any other runs on all, for their own series.
+  bool RunsGroup(std::string_view group) const;
+
+  // A rule that shares its group's goal, or feeds its placement, runs whole on the group's shard. Any other runs on
+  // all, for their own series.
   bool Runs(const RuleConfig& rule) const;
   bool Owns(const RuleConfig& rule, const Labels& series) const;
 

@@ -51,12 +51,15 @@ struct ReloadStatus {
   std::uint64_t failures = 0;
 };
 
+struct PlacementSnapshot;
+
 // All that Foresail knows, for serving.
 struct Snapshot {
   Timestamp now;
   std::vector<std::shared_ptr<const RuleSnapshot>> rules;
   ReloadStatus reload;
   Shard shard;
+  std::vector<std::shared_ptr<const PlacementSnapshot>> placements;
 };
 
 // `rule` as it stands at `now`: without the values that have expired because no evaluation came to renew them.

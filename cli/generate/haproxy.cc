@@ -1,0 +1,159 @@
+#include "cli/generate/haproxy.h"
+
+#include <algorithm>
+
+#include "exporter/agent/reply.h"
+
+namespace foresail {
+namespace {
+
+using placement::RequestClass;
+
+constexpr std::string_view kClassHeader = "X-Foresail-Class";
+constexpr std::string_view kServiceHeader = "X-Foresail-Service";
+
+std::string_view HostOf(std::string_view address) { return address.substr(0, address.find(':')); }
+std::string_view PortOf(std::string_view address) { return address.substr(address.find(':') + 1); }
+bool IsNamed(std::string_view address) { return HostOf(address).find_first_not_of("0123456789.") != std::string::npos; }
+
+// Names, paths and addresses were held to plain characters when they were read, so none needs quoting.
+class HaproxyWriter {
+ public:
+  explicit HaproxyWriter(const PlacementConfig& config)
+      : config_(config), routing_(*config.routing), classes_(config.problem.classes) {
+    for (std::size_t c = 0; c < classes_.size(); ++c) lowest_first_.push_back(c);
+    std::stable_sort(lowest_first_.begin(), lowest_first_.end(),
+                     [&](auto a, auto b) { return HeadStart(a) < HeadStart(b); });
+  }
+
+  std::string Write(Warnings& warnings) && {
+    Preamble();
+    for (const EntryPoint& entry : routing_.entries) Entry(entry);
+    for (std::size_t c = 0; c < classes_.size(); ++c) {
+      Class(classes_[c]);
+      if (c == DefaultClass() || !routing_.classes[c].paths.empty()) continue;
+      warnings.Add("class {} has no `paths`, so no request from an entry will be in it", classes_[c].name);
+    }
+    Queue();
+    Services();
+    for (const RequestClass& request : classes_) {
+      for (const placement::Stage& stage : request.chain) Route(request, stage.service);
+    }
+    Line("\nfrontend metrics\n  bind {}\n  maxconn 10", routing_.metrics);
+    Line("  http-request use-service prometheus-exporter if {{ path /metrics }}");
+    return std::move(text_);
+  }
+
+ private:
+  template <typename... Args>
+  void Line(fmt::format_string<Args...> format, Args&&... args) {
+    text_ += fmt::format(format, std::forward<Args>(args)...) + '\n';
+  }
+
+  Duration HeadStart(std::size_t request_class) const { return routing_.classes[request_class].head_start; }
+  Duration LongestWait() const { return routing_.timeout + HeadStart(lowest_first_.back()); }
+  std::size_t DefaultClass() const { return lowest_first_.front(); }
+
+  // An abstract socket's name is shared by the whole machine, as the port is.
+  std::string Socket(std::string_view name) const {
+    return fmt::format("abns@foresail-{}-{}", name, PortOf(routing_.services));
+  }
+
+  void Preamble() {
+    std::size_t stages = 0;
+    for (const RequestClass& request : classes_) stages = std::max(stages, request.chain.size());
+    Line("# Written by `foresail generate haproxy` for the group {}.", config_.group);
+    Line("# The weights come from `foresail serve --haproxy.agent-address :{}`.", PortOf(routing_.agent));
+    Line("global\n  # With room for the inner hops, which a full entry must not block.");
+    Line("  maxconn {}",
+         2 * routing_.entries.size() * routing_.max_connections + 2 * stages * routing_.max_requests + 10);
+    Line("\ndefaults\n  mode http\n  option redispatch\n  timeout connect 2s\n  timeout http-request 10s");
+    Line("  timeout client {0}ms\n  timeout server {0}ms", routing_.timeout.count());
+    if (std::any_of(routing_.addresses.begin(), routing_.addresses.end(), IsNamed)) {
+      Line("\nresolvers system\n  parse-resolv-conf");
+    }
+  }
+
+  void Entry(const EntryPoint& entry) {
+    Line("\nfrontend entry:{}\n  bind {}\n  maxconn {}\n  option forwardfor", entry.name, entry.address,
+         routing_.max_connections);
+    std::vector<std::pair<std::string_view, std::string_view>> paths;
+    for (std::size_t c = 0; c < classes_.size(); ++c) {
+      for (const std::string& path : routing_.classes[c].paths) paths.emplace_back(path, classes_[c].name);
+    }
+    std::sort(paths.rbegin(), paths.rend());  // So a path comes before those that it begins with.
+    for (const auto& [path, name] : paths) Line("  use_backend class:{} if {{ path_beg {} }}", name, path);
+    Line("  default_backend class:{}", classes_[DefaultClass()].name);
+  }
+
+  // HAProxy has no metrics by priority, so each class passes through a backend of its own.
+  void Class(const RequestClass& request) {
+    Line("\nbackend class:{}\n  timeout server {}ms", request.name, (LongestWait() + 2 * routing_.timeout).count());
+    Line("  http-request set-header {} {}", kClassHeader, request.name);
+    Line("  http-request set-header {} {}", kServiceHeader, request.chain.front().service);
+    Line("  option http-server-close\n  server queue {}", Socket("queue"));
+  }
+
+  void Queue() {
+    Line("\n# A request is overtaken only by those that come within their head start of it, so none is starved.");
+    Line("listen queue\n  bind {}\n  timeout queue {}ms", Socket("queue"), LongestWait().count());
+    for (std::size_t c = 0; c < classes_.size(); ++c) {
+      Line("  http-request set-priority-offset int({}) if {{ req.hdr({}) -m str {} }}", -HeadStart(c).count(),
+           kClassHeader, classes_[c].name);
+    }
+    Line("  option http-server-close\n  server services {} maxconn {}", Socket("services"), routing_.max_requests);
+  }
+
+  void Services() {
+    Line("\n# Services call one another here, past the queue. They name the next in {}, and pass on {}.",
+         kServiceHeader, kClassHeader);
+    Line("frontend services\n  bind {}\n  bind {}", Socket("services"), routing_.services);
+    const auto use = [&](const RequestClass& request, const std::string& service, const std::string& condition) {
+      Line("  use_backend route:{0}:{1} if {{ req.hdr({2}) -m str {1} }}{3}", request.name, service, kServiceHeader,
+           condition);
+    };
+    for (const RequestClass& request : classes_) {
+      const std::string is_class = fmt::format(" {{ req.hdr({}) -m str {} }}", kClassHeader, request.name);
+      for (const placement::Stage& stage : request.chain) use(request, stage.service, is_class);
+    }
+    Line("  # Any other call goes with the lowest class that has its service.");
+    std::set<std::string_view> covered;
+    for (const std::size_t c : lowest_first_) {
+      for (const placement::Stage& stage : classes_[c].chain) {
+        if (covered.insert(stage.service).second) use(classes_[c], stage.service, "");
+      }
+    }
+  }
+
+  // A spare is the same instance with no agent. The spares take over if, without Foresail, all that have weight fail.
+  void Route(const RequestClass& request, const std::string& service) {
+    Line("\nbackend route:{}:{}\n  balance roundrobin\n  option allbackups", request.name, service);
+    Line("  http-request del-header {}", kServiceHeader);
+    for (std::size_t i = 0; i < routing_.addresses.size(); ++i) {
+      const placement::Instance& instance = config_.problem.instances[i];
+      if (instance.service != service) continue;
+      const std::string address =
+          routing_.addresses[i] +
+          (IsNamed(routing_.addresses[i]) ? " resolvers system resolve-prefer ipv4 init-addr last,libc,none" : "");
+      Line(
+          R"(  server {} {} check inter 1s weight {} agent-check agent-inter 1s agent-addr {} agent-port {} agent-send "{}\n")",
+          instance.name, address, kInitialWeight, HostOf(routing_.agent), PortOf(routing_.agent),
+          AgentRequest(config_.group, request.name, instance.name));
+      Line("  server {0}:spare {1} backup track {0}", instance.name, address);
+    }
+  }
+
+  const PlacementConfig& config_;
+  const Routing& routing_;
+  const std::vector<RequestClass>& classes_;
+  std::vector<std::size_t> lowest_first_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string HaproxyConfig(const PlacementConfig& config, Warnings& warnings) {
+  return HaproxyWriter(config).Write(warnings);
+}
+
+}  // namespace foresail

@@ -1,0 +1,108 @@
+#include "exporter/agent/line_server.h"
+
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/read_until.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
+#include <fmt/format.h>
+
+#include <charconv>
+#include <thread>
+
+#include "exporter/ticket.h"
+#include "series/error.h"
+
+namespace foresail {
+namespace {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using boost::system::error_code;
+using namespace std::chrono_literals;
+
+constexpr std::size_t kLongestLine = 256;
+constexpr int kMostConnections = 256;
+constexpr auto kPatience = 1s;
+
+tcp::endpoint ParseEndpoint(const std::string& address) {
+  const std::size_t colon = std::min(address.find(':'), address.size());
+  const std::string_view digits = std::string_view(address).substr(std::min(colon + 1, address.size()));
+  std::uint16_t port = 0;
+  const auto [end, port_error] = std::from_chars(digits.begin(), digits.end(), port);
+  error_code error;
+  const auto host = asio::ip::make_address_v4(colon == 0 ? "0.0.0.0" : address.substr(0, colon), error);
+  if (!error && port_error == std::errc{} && end == digits.end()) return {host, port};
+  throw InputError(fmt::format(
+      "\"{}\" is not an IPv4 address and port; write it as 127.0.0.1:9478, or :9478 for every interface", address));
+}
+
+struct Connection {
+  Connection(tcp::socket accepted, std::atomic<int>& open) : socket(std::move(accepted)), ticket(open) {}
+
+  tcp::socket socket;
+  Ticket ticket;
+  asio::steady_timer deadline{socket.get_executor(), kPatience};
+  std::string text;
+};
+
+}  // namespace
+
+class LineServer::Listener {
+ public:
+  Listener(const tcp::endpoint& endpoint, Handler handler) : handler_(std::move(handler)), acceptor_(io_, endpoint) {
+    Accept();
+    thread_ = std::jthread([this] { io_.run(); });
+  }
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+  ~Listener() { io_.stop(); }
+
+  int port() const { return acceptor_.local_endpoint().port(); }
+
+ private:
+  void Accept() {
+    acceptor_.async_accept([this](error_code error, tcp::socket socket) {
+      if (error) {
+        std::this_thread::sleep_for(100ms);  // Such as for want of file descriptors, which would fail again at once.
+      } else {
+        Serve(std::make_shared<Connection>(std::move(socket), open_));
+      }
+      Accept();
+    });
+  }
+
+  void Serve(const std::shared_ptr<Connection>& connection) {
+    if (connection->ticket.number() > kMostConnections) return;
+    connection->deadline.async_wait([weak = std::weak_ptr(connection)](error_code error) {
+      if (const auto slow = weak.lock()) slow->socket.close(error);
+    });
+    asio::async_read_until(connection->socket, asio::dynamic_buffer(connection->text, kLongestLine), '\n',
+                           [this, connection](error_code error, std::size_t length) {
+                             if (error) return;
+                             // So short an answer fits in the socket's buffer.
+                             asio::write(connection->socket, asio::buffer(handler_(connection->text.substr(0, length))),
+                                         error);
+                           });
+  }
+
+  const Handler handler_;
+  std::atomic<int> open_ = 0;
+  asio::io_context io_;
+  tcp::acceptor acceptor_;
+  std::jthread thread_;
+};
+
+LineServer::LineServer(const std::string& address, Handler handler) {
+  try {
+    listener_ = std::make_unique<Listener>(ParseEndpoint(address), std::move(handler));
+  } catch (const boost::system::system_error& error) {
+    throw std::runtime_error(
+        fmt::format("cannot listen on {}: {}; choose another address", address, error.code().message()));
+  }
+}
+
+LineServer::~LineServer() = default;
+
+int LineServer::port() const { return listener_->port(); }
+
+}  // namespace foresail
