@@ -52,7 +52,7 @@ class ChainSorter {
 
 std::vector<Stage> ParseChain(const YamlValue& list, const std::vector<placement::Instance>& instances) {
   const std::vector<YamlValue> items = list.OneOrMore(kMostStages);
-  Names services("stage in this chain for the service");
+  Names services("stage");
   std::vector<Stage> stages;
   for (const YamlValue& item : items) {
     item.AllowKeys({"service", "work", "bytes", "after"});

@@ -17,7 +17,7 @@ std::string CheckPlainName(const std::string& name, const YamlValue& place) {
 
 std::string Names::Add(const YamlValue& name) {
   const auto [entry, is_new] = numbers_.emplace(PlainName(name), numbers_.size());
-  if (!is_new) name.Refuse(fmt::format("there is already a {} {}; remove or rename one", kind_, entry->first));
+  if (!is_new) name.Refuse(fmt::format("the {} {} is listed twice; remove or rename one", kind_, entry->first));
   return entry->first;
 }
 

@@ -183,7 +183,7 @@ class ProblemParser {
   PlacementConfig config_;
   placement::Problem& problem_ = config_.problem;
   Names machines_{"machine"};
-  Names instances_{"service instance"};
+  Names instances_{"instance"};
   Names classes_{"class"};
 };
 

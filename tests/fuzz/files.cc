@@ -7,9 +7,11 @@
 #include <cmath>
 
 #include "inference/training/model_file.h"
+#include "placement/shortage.h"
 #include "remote_read/promql/inspect.h"
 #include "remote_read/promql/lexer.h"
 #include "rules/config/config.h"
+#include "rules/config/placement.h"
 #include "series/error.h"
 #include "series/labels.h"
 #include "series/text.h"
@@ -24,6 +26,18 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kModelVersionEnd = 12;
 constexpr std::size_t kModelHeader = 16;
+
+constexpr const char* kProblemFile = R"(objective: paper
+machines: [&m {name: a, cpu: 8, memory: 16, cpu_used: 1}, {<<: *m, name: b}]
+links: [{between: [a, b], bandwidth: 1e6, distance: 20}, {bandwidth: 5}]
+instances:
+  - {name: w, service: web, machine: a, cpu: 2, memory: 1, capacity: 3, up: 1, address: "10.0.0.1:80"}
+  - {name: p, service: pay, machine: b, cpu: 1, memory: 1, cpu_utilisation: 0.5, address: "pay:80"}
+classes:
+  - {name: buy, weight: 0.9, load: 2, paths: [/buy], head_start: 1s,
+     chain: [{service: web, work: 0.1, after: [pay]}, {service: pay, work: 0.2, bytes: 9, after: []}]}
+haproxy: {entries: {desktop: ":8081"}, max_requests: 5, timeout: 5s}
+)";
 
 constexpr const char* kRuleFile = R"(prometheus:
   url: https://127.0.0.1:1/base
@@ -79,12 +93,25 @@ bool AcceptsDuration(const std::string& text) {
 }
 
 bool AcceptsRuleFile(const std::string& text) {
-  if (Lowercase(text).find("file") != std::string::npos) return false;  // It must not open the machine's files.
+  for (const char* key : {"file", "placement"}) {
+    if (Lowercase(text).find(key) != std::string::npos) return false;  // It must not open the machine's files.
+  }
   return PassesWithout<InputError>([&] {
     for (const RuleConfig& rule : LoadConfig(Save(text)).rules) {
       Ensure(rule.scale.has_value() == rule.engine.policy.has_value(), "a policy exactly with `scale`");
       Ensure(rule.engine.horizon % rule.engine.step == 0s, "a horizon of whole steps");
     }
+  });
+}
+
+bool AcceptsProblem(const std::string& text) {
+  return PassesWithout<InputError>([&] {
+    const placement::Problem problem = LoadProblem(Save(text)).problem;
+    const std::vector<placement::Slot> slots = SlotsOf(problem);
+    if (std::any_of(slots.begin(), slots.end(), [](const auto& slot) { return slot.candidates.empty(); })) return;
+    const placement::Cost cost = placement::CostModel(problem).Evaluate(RoundRobin(problem));
+    Ensure(cost.score < placement::Score{} && std::isfinite(cost.score.fit), "a finite cost");
+    Ensure(DescribeShortages(problem, cost).empty() == (cost.score.excess == 0), "a shortage exactly if infeasible");
   });
 }
 
@@ -126,6 +153,7 @@ std::vector<Target> FileTargets() {
         "max(increase(a[5m])) without (pod)", "avg_over_time((a / 2)[1h:5m] offset -1d) > bool 1e3"}},
       {"durations", AcceptsDuration, {"1y2w3d4h5m6s7ms", "2026-11-27T09:30:15.25+01:00", "1767571200.5"}},
       {"rule_files", AcceptsRuleFile, {kRuleFile}},
+      {"problem_files", AcceptsProblem, {kProblemFile}},
       {"traces",
        AcceptsTrace,
        {"t,v\n1706706000,35.5\n1706706060,NaN\n1706706120,1.2e3\n",
