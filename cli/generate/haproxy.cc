@@ -68,6 +68,8 @@ class HaproxyWriter {
     Line("  maxconn {}",
          2 * routing_.entries.size() * routing_.max_connections + 2 * stages * routing_.max_requests + 10);
     Line("\ndefaults\n  mode http\n  option redispatch\n  timeout connect 2s\n  timeout http-request 10s");
+    Line("  # By default no more could wait to be accepted than an entry admits.\n  backlog {}",
+         std::max(4096, routing_.max_connections));
     Line("  timeout client {0}ms\n  timeout server {0}ms", routing_.timeout.count());
     if (std::any_of(routing_.addresses.begin(), routing_.addresses.end(), IsNamed)) {
       Line("\nresolvers system\n  parse-resolv-conf");
