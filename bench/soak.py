@@ -1,8 +1,8 @@
 """Runs Foresail for 30 minutes against a real Prometheus, with series churn, reloads and retraining, under wrk.
 
 Of 50 live series, one is replaced every second. The rule file is reloaded every 10 seconds, and one rule in it is
-changed, and so trains anew, whenever it has trained. wrk asks for /metrics and /api/v1/read, and Prometheus scrapes too.
-It fails if a request does, if nothing is retrained, or if memory in the last sixth of the run is 5% above the third.
+changed, and so trains anew, whenever it has trained. wrk asks for /metrics and /api/v1/read, and Prometheus scrapes
+too. It fails if a request does, if nothing is retrained, or if memory in the run's last sixth is 5% above the third.
 """
 
 import argparse
@@ -35,14 +35,11 @@ WRK_CONNECTIONS = 4
 def rules(prometheus: Any, version: int) -> Any:
     scale = {"target": 50, "startup": "10s", "delay": "5s"}
     # Silent series are kept for days, so it is `max_series` that must bound them.
-    churning = {"expr": "pod_load", "step": "1s", "horizon": "30s", "history": "1h", "max_series": 300}
-    learning = {"expr": "service_load", "history": "2d", "exclude": [{"from": version, "to": version + 1}]}
-    return rule_file(
-        prometheus.url,
-        {"name": "churning", **churning, "scale": scale},
-        {"name": "learning", **learning, "scale": scale},
-        interval="1s",
-    )
+    churning: dict[str, Any] = {"expr": "pod_load", "step": "1s", "horizon": "30s", "history": "1h", "max_series": 300}
+    excluded = {"from": version, "to": version + 1}
+    learning: dict[str, Any] = {"expr": "service_load", "history": "2d", "exclude": [excluded]}
+    both = dict(churning, name="churning", scale=scale), dict(learning, name="learning", scale=scale)
+    return rule_file(prometheus.url, *both, interval="1s")
 
 
 def service_load(at: float) -> float:
@@ -115,8 +112,9 @@ def main() -> None:
     growth = sixths[5] / sixths[2]
     print("Median resident MiB in each sixth:", *(f"{mib:.1f}" for mib in sixths))
     print(
-        f"scrapes={scrapes + len(up['values'])} failed_scrapes={failed_scrapes} reads={reads} "
-        f"failed_reads={failed_reads} reloads={seconds // RELOAD_EVERY} trainings={trainings} memory_growth={growth:.3f}"
+        f"scrapes={scrapes + len(up['values'])} failed_scrapes={failed_scrapes} reads={reads}",
+        f"failed_reads={failed_reads} reloads={seconds // RELOAD_EVERY} trainings={trainings}",
+        f"memory_growth={growth:.3f}",
     )
     sys.exit(failed_scrapes + failed_reads > 0 or growth > MOST_GROWTH or trainings < 2)
 

@@ -69,7 +69,7 @@ std::vector<Stage> ParseChain(const YamlValue& list, const std::vector<placement
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (const auto after = items[i].Find("after")) {
       std::set<std::size_t> earlier;
-      for (const YamlValue& name : after->Items()) earlier.insert(services.NumberOf(name));
+      for (const YamlValue& name : after->Items(kMostStages)) earlier.insert(services.NumberOf(name));
       stages[i].after.assign(earlier.begin(), earlier.end());
     } else if (i > 0) {
       stages[i].after = {i - 1};

@@ -16,6 +16,7 @@ using enum Figure;
 constexpr std::size_t kMostMachines = 128;
 constexpr std::size_t kMostInstances = 2000;
 constexpr std::size_t kMostClasses = 16;
+constexpr std::size_t kMostMatchLabels = 16;
 
 class ProblemParser {
  public:
@@ -95,7 +96,7 @@ class ProblemParser {
   std::set<std::size_t> ParseEnds(const std::optional<YamlValue>& between) const {
     std::set<std::size_t> ends;
     if (!between) return ends;
-    for (const YamlValue& name : between->Items()) ends.insert(machines_.NumberOf(name));
+    for (const YamlValue& name : between->Items(2)) ends.insert(machines_.NumberOf(name));
     if (ends.size() != 2) between->Refuse("between must list two different machines, such as [node-a, node-b]");
     return ends;
   }
@@ -174,7 +175,10 @@ class ProblemParser {
     }
     LiveFigure& live = config_.live_figures.emplace_back(LiveFigure{figure, owner.number, name});
     if (const auto match = owner.item.Find("match")) {
-      for (const YamlValue& label : match->Entries()) live.match.Set(label.key(), label.Text());
+      const std::vector<YamlValue> labels = match->Entries();
+      if (labels.size() > kMostMatchLabels)
+        match->Refuse(fmt::format("match has over {} labels; keep fewer", kMostMatchLabels));
+      for (const YamlValue& label : labels) live.match.Set(label.key(), label.Text());
     }
     return live;
   }

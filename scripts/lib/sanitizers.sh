@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # The builds with clang's sanitizers, which scripts/fuzz and scripts/sanitize share.
 
 # build_sanitized SANITIZERS TARGET...

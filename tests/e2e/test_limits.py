@@ -28,6 +28,11 @@ def with_rule(**keys):
     return yaml.safe_dump(rule_file(NOWHERE, RULE | keys))
 
 
+def with_placement(**keys):
+    group = {"name": "shop", "placement": {"machines": [{"name": "a", "cpu": 1, "memory": 1}], **keys}}
+    return yaml.safe_dump({"prometheus": {"url": NOWHERE}, "groups": [group]})
+
+
 def doubling_anchors():
     levels = "".join(f"  - &level{i + 1} {{<<: [*level{i}, *level{i}]}}\n" for i in range(60))
     return f"rule_files:\n  - &level0 {{}}\n{levels}prometheus: *level60\n"
@@ -48,6 +53,7 @@ FILES = {
     "ahead has over 100": lambda: with_rule(ahead=["1m"] * 101),
     "history .* is over 1500000 steps": lambda: with_rule(history="90y"),
     "horizon .* is over 24h or 720 steps": lambda: with_rule(horizon="90y"),
+    "instances has over 2000": lambda: with_placement(instances=[{}] * 2001),
     "max_series cannot be": lambda: with_rule(max_series=10**9),
 }
 
