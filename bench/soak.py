@@ -39,7 +39,14 @@ def rules(prometheus: Any, version: int) -> Any:
     excluded = {"from": version, "to": version + 1}
     learning: dict[str, Any] = {"expr": "service_load", "history": "2d", "exclude": [excluded]}
     both = dict(churning, name="churning", scale=scale), dict(learning, name="learning", scale=scale)
-    return rule_file(prometheus.url, *both, interval="1s")
+    config = rule_file(prometheus.url, *both, interval="1s")
+    web = {"service": "web", "machine": "a", "memory": 1}
+    config["groups"][0]["placement"] = {
+        "machines": [{"name": "a", "cpu": 16, "memory": 16}],
+        "instances": [dict(web, name=f"web-{cpu}", cpu=f"vector({cpu})") for cpu in (4, 8)],
+        "classes": [{"name": "buy", "load": {"rule": "learning"}, "chain": [{"service": "web", "work": 0.01}]}],
+    }
+    return config
 
 
 def service_load(at: float) -> float:
@@ -84,6 +91,16 @@ def churn(foresail: Any, prometheus: Any, seconds: int) -> tuple[list[float], in
     return memory, trainings
 
 
+def check_still_at_work(foresail: Any, read: bytes) -> None:
+    """Empty answers would not fail, and would take no memory."""
+    scrape = foresail.scrape()
+    counts = scrape.values("foresail_desired_replicas", rule="churning")
+    if len(counts) < LIVE_SERIES or not scrape.values("foresail_route_weight"):
+        raise RuntimeError(f"values are missing:\n{scrape.text}")
+    if b"p99" not in foresail.fetch("/api/v1/read", read):
+        raise RuntimeError("remote read gives no forecast")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=int, default=30)
@@ -105,6 +122,7 @@ def main() -> None:
             memory, trainings = churn(foresail, prometheus, seconds)
             (scrapes, failed_scrapes), (reads, failed_reads) = count_requests(scraper), count_requests(reader)
         [up] = prometheus.query(f"up[{seconds}s]")
+        check_still_at_work(foresail, read)
         foresail.expect_clean_stop()
 
     failed_scrapes += sum(value != "1" for _, value in up["values"])
@@ -116,7 +134,9 @@ def main() -> None:
         f"failed_reads={failed_reads} reloads={seconds // RELOAD_EVERY} trainings={trainings}",
         f"memory_growth={growth:.3f}",
     )
-    sys.exit(failed_scrapes + failed_reads > 0 or growth > MOST_GROWTH or trainings < 2)
+    sys.exit(
+        failed_scrapes + failed_reads > 0 or min(scrapes, reads) < seconds or growth > MOST_GROWTH or trainings < 2
+    )
 
 
 if __name__ == "__main__":

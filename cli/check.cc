@@ -102,7 +102,7 @@ void CheckModelFile(Finding& finding) {
 }
 
 PlacementFinding CheckPlacement(const Config& config, const PlacementConfig& placement, bool live) {
-  if (!live) return {placement.group};
+  if (!live && !placement.live_figures.empty()) return {placement.group};
   Survey survey = SurveyOnce(config, placement, Loads::kLive);
   return {placement.group, std::move(survey.problems), survey.source_failed};
 }

@@ -28,7 +28,7 @@ Survey ReadProblem(const PlaceOptions& options) {
   }
   if (options.config_file.empty()) {
     NoSource source;
-    return TakeSurvey(LoadProblem(options.input), source, {}, {}, {});
+    return TakeSurvey(LoadProblem(options.input), source, {}, {});
   }
   const Config config = LoadConfig(options.config_file);
   return SurveyOnce(config, ChoosePlacement(config, options.config_file, options.group), Loads::kForecast);

@@ -5,12 +5,13 @@
 namespace foresail::placement {
 namespace {
 
+constexpr double kKnee = 0.99;
+
 double Square(double x) { return x * x; }
 double SquareOver(double value, double limit) { return Square(std::max(0.0, value - limit)); }
 
 // As in an M/M/1 queue. Near saturation it goes on along its tangent, so that overloaded plans can still be compared.
 double Slowdown(double utilisation) {
-  constexpr double kKnee = 0.99;
   if (utilisation <= kKnee) return 1 / (1 - utilisation);
   return 1 / (1 - kKnee) + (utilisation - kKnee) / Square(1 - kKnee);
 }
@@ -118,6 +119,7 @@ void CostModel::TimeRequests(const Plan& plan) {
         const Instance& instance = problem_.instances[portion.instance];
         const double seconds = portion.share * stage.work / instance.capacity;
         compute += seconds * Slowdown(cost_.utilisation[portion.instance]);
+        request.saturated |= cost_.utilisation[portion.instance] > kKnee;
         request.resource_use += seconds * InUse(instance);
         const auto same = std::find_if(machines.begin(), machines.end(),
                                        [&](const MachineShare& one) { return one.machine == instance.machine; });
@@ -149,7 +151,7 @@ double CostModel::HopSeconds(std::size_t from_slot, std::size_t to_slot, double 
 double CostModel::Fit() const {
   double sum = 0;
   for (std::size_t c = 0; c < reference_.size(); ++c) {
-    const auto& [latency, resource_use] = cost_.classes[c];
+    const auto& [latency, resource_use, saturated] = cost_.classes[c];
     sum +=
         problem_.classes[c].weight * (latency / reference_[c].latency + resource_use / reference_[c].resource_use) / 2;
   }
@@ -163,9 +165,10 @@ RequestCost MeanByWeight(const Problem& problem, const Cost& cost) {
     const double weight = problem.classes[c].weight;
     sum.latency += weight * cost.classes[c].latency;
     sum.resource_use += weight * cost.classes[c].resource_use;
+    sum.saturated |= cost.classes[c].saturated;
     weights += weight;
   }
-  return {sum.latency / weights, sum.resource_use / weights};
+  return {sum.latency / weights, sum.resource_use / weights, sum.saturated};
 }
 
 }  // namespace foresail::placement

@@ -26,6 +26,7 @@ struct Score {
 struct RequestCost {
   double latency = 0;       // T, in seconds.
   double resource_use = 0;  // RC.
+  bool saturated = false;   // Some of it meets a queue that grows without end, so T serves only to compare plans.
 };
 
 struct Cost {

@@ -7,6 +7,7 @@
 #include "bench/placement/generated_problem.h"
 #include "bench/placement/rivals.h"
 #include "placement/fish_swarm.h"
+#include "placement/shares.h"
 #include "placement/solve.h"
 #include "series/time.h"
 
@@ -75,7 +76,7 @@ Outcome RunExperiments(Objective objective) {
   Outcome outcome;
   for (std::size_t number = 0; number < kExperiments.size(); ++number) {
     const Experiment& experiment = kExperiments.at(number);
-    std::vector<double> fits;
+    std::vector<std::pair<int, double>> fits;  // After the count of infeasible answers.
     for (const Method& method : kMethods) {
       const Means means = Measure(number, method, objective);
       fmt::print("{:8}  {:9}  {:8} {:10.4g}  {:10.2f}  {:12.4f}  {:5.1f}  {:10}\n", experiment.machines,
@@ -83,7 +84,7 @@ Outcome RunExperiments(Objective objective) {
                  means.request.resource_use, means.milliseconds, means.infeasible);
       if (fits.empty() && experiment.Instances() == 1000)
         outcome.solve_ms = std::max(outcome.solve_ms, means.milliseconds);
-      fits.push_back(means.fit);
+      fits.emplace_back(means.infeasible, means.fit);
     }
     outcome.wins += fits[0] <= *std::min_element(fits.begin() + 1, fits.end()) ? 1 : 0;
     outcome.swarm_wins += fits[1] <= std::min(fits[2], fits[3]) ? 1 : 0;
@@ -92,9 +93,24 @@ Outcome RunExperiments(Objective objective) {
   return outcome;
 }
 
+// What `serve` does each interval.
+double ReplanMilliseconds() {
+  double milliseconds = 0;
+  for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
+    Problem problem = PaperProblem(kExperiments.back().machines, kExperiments.back().largest, seed);
+    problem.has_load = true;
+    for (RequestClass& request : problem.classes) request.load = 50;
+    const Stopwatch stopwatch;
+    Replan(problem, RoundRobin(problem), 0, seed);
+    milliseconds += 1000 * stopwatch.Seconds() / kSeeds;
+  }
+  return milliseconds;
+}
+
 void Run() {
   const Outcome paper = RunExperiments(Objective::kPaper);
   const Outcome ours = RunExperiments(Objective::kNormalised);
+  fmt::print("replan_ms={:.0f} ", ReplanMilliseconds());
   fmt::print("paper_objective_swarm_wins={} paper_objective_wins={} swarm_wins={} wins={} solve_ms={:.1f}\n",
              paper.swarm_wins, paper.wins, ours.swarm_wins, ours.wins, ours.solve_ms);
 }

@@ -11,8 +11,12 @@ using placement::RequestClass;
 
 constexpr std::string_view kClassHeader = "X-Foresail-Class";
 constexpr std::string_view kServiceHeader = "X-Foresail-Service";
+constexpr int kMetricsConnections = 10;
 
 std::string_view HostOf(std::string_view address) { return address.substr(0, address.find(':')); }
+std::string Reachable(const std::string& listener) {
+  return HostOf(listener).empty() ? "127.0.0.1" + listener : listener;
+}
 std::string_view PortOf(std::string_view address) { return address.substr(address.find(':') + 1); }
 bool IsNamed(std::string_view address) { return HostOf(address).find_first_not_of("0123456789.") != std::string::npos; }
 
@@ -26,22 +30,31 @@ class HaproxyWriter {
                      [&](auto a, auto b) { return HeadStart(a) < HeadStart(b); });
   }
 
-  std::string Write(Warnings& warnings) && {
+  std::string Write() && {
     Preamble();
     for (const EntryPoint& entry : routing_.entries) Entry(entry);
-    for (std::size_t c = 0; c < classes_.size(); ++c) {
-      Class(classes_[c]);
-      if (c == DefaultClass() || !routing_.classes[c].paths.empty()) continue;
-      warnings.Add("class {} has no `paths`, so no request from an entry will be in it", classes_[c].name);
-    }
+    for (const RequestClass& request : classes_) Class(request);
     Queue();
     Services();
     for (const RequestClass& request : classes_) {
       for (const placement::Stage& stage : request.chain) Route(request, stage.service);
     }
-    Line("\nfrontend metrics\n  bind {}\n  maxconn 10", routing_.metrics);
+    Line("\nfrontend metrics\n  bind {}\n  maxconn {}", routing_.metrics, kMetricsConnections);
     Line("  http-request use-service prometheus-exporter if {{ path /metrics }}");
     return std::move(text_);
+  }
+
+  void Warn(Warnings& warnings) const {
+    for (std::size_t c = 0; c < classes_.size(); ++c) {
+      const auto& [name, weight, load, chain] = classes_[c];
+      if (c != DefaultClass() && routing_.classes[c].paths.empty()) {
+        warnings.Add("class {} has no `paths`, so no request from an entry will be in it", name);
+      }
+      if (std::count_if(chain.begin(), chain.end(), [](const auto& stage) { return stage.after.empty(); }) > 1) {
+        warnings.Add("class {} has several first stages, and the entries send its requests only to {}", name,
+                     chain.front().service);
+      }
+    }
   }
 
  private:
@@ -54,10 +67,8 @@ class HaproxyWriter {
   Duration LongestWait() const { return routing_.timeout + HeadStart(lowest_first_.back()); }
   std::size_t DefaultClass() const { return lowest_first_.front(); }
 
-  // An abstract socket's name is shared by the whole machine, as the port is.
-  std::string Socket(std::string_view name) const {
-    return fmt::format("abns@foresail-{}-{}", name, PortOf(routing_.services));
-  }
+  // With twice the places that there are, a class that waits for its turn always has requests in the shared queue.
+  int MostPerClass() const { return 2 * routing_.max_requests; }
 
   void Preamble() {
     std::size_t stages = 0;
@@ -65,9 +76,11 @@ class HaproxyWriter {
     Line("# Written by `foresail generate haproxy` for the group {}.", config_.group);
     Line("# The weights come from `foresail serve --haproxy.agent-address :{}`.", PortOf(routing_.agent));
     Line("global\n  # With room for the inner hops, which a full entry must not block.");
-    Line("  maxconn {}",
-         2 * routing_.entries.size() * routing_.max_connections + 2 * stages * routing_.max_requests + 10);
-    Line("\ndefaults\n  mode http\n  option redispatch\n  timeout connect 2s\n  timeout http-request 10s");
+    Line("  maxconn {}", routing_.entries.size() * routing_.max_connections + classes_.size() * MostPerClass() +
+                             2 * stages * routing_.max_requests + kMetricsConnections);
+    Line(
+        "\ndefaults\n  mode http\n  option redispatch\n  option abortonclose\n  timeout connect 2s\n  timeout "
+        "http-request 10s");
     Line("  # By default no more could wait to be accepted than an entry admits.\n  backlog {}",
          std::max(4096, routing_.max_connections));
     Line("  timeout client {0}ms\n  timeout server {0}ms", routing_.timeout.count());
@@ -79,6 +92,7 @@ class HaproxyWriter {
   void Entry(const EntryPoint& entry) {
     Line("\nfrontend entry:{}\n  bind {}\n  maxconn {}\n  option forwardfor", entry.name, entry.address,
          routing_.max_connections);
+    Line("  option http-buffer-request");  // So that a slow client holds no place while it sends a small body.
     std::vector<std::pair<std::string_view, std::string_view>> paths;
     for (std::size_t c = 0; c < classes_.size(); ++c) {
       for (const std::string& path : routing_.classes[c].paths) paths.emplace_back(path, classes_[c].name);
@@ -88,28 +102,31 @@ class HaproxyWriter {
     Line("  default_backend class:{}", classes_[DefaultClass()].name);
   }
 
-  // HAProxy has no metrics by priority, so each class passes through a backend of its own.
+  // A class's flood waits, and times out, in a queue of its own. Were the shared queue as long as its timeout, the
+  // lowest class would always expire just before its turn.
   void Class(const RequestClass& request) {
-    Line("\nbackend class:{}\n  timeout server {}ms", request.name, (LongestWait() + 2 * routing_.timeout).count());
+    Line("\nbackend class:{}\n  timeout queue {}ms", request.name, routing_.timeout.count());
+    Line("  timeout server {}ms", (LongestWait() + 2 * routing_.timeout).count());
     Line("  http-request set-header {} {}", kClassHeader, request.name);
     Line("  http-request set-header {} {}", kServiceHeader, request.chain.front().service);
-    Line("  option http-server-close\n  server queue {}", Socket("queue"));
+    Line("  option http-server-close\n  server queue {} maxconn {}", Reachable(routing_.queue), MostPerClass());
   }
 
   void Queue() {
-    Line("\n# A request is overtaken only by those that come within their head start of it, so none is starved.");
-    Line("listen queue\n  bind {}\n  timeout queue {}ms", Socket("queue"), LongestWait().count());
+    Line("\n# The head of each class's queue. A request is overtaken only by those that come within their head start.");
+    Line("listen queue\n  bind {}\n  timeout queue {}ms", routing_.queue, LongestWait().count());
     for (std::size_t c = 0; c < classes_.size(); ++c) {
       Line("  http-request set-priority-offset int({}) if {{ req.hdr({}) -m str {} }}", -HeadStart(c).count(),
            kClassHeader, classes_[c].name);
     }
-    Line("  option http-server-close\n  server services {} maxconn {}", Socket("services"), routing_.max_requests);
+    Line("  option http-server-close\n  server services {} maxconn {}", Reachable(routing_.services),
+         routing_.max_requests);
   }
 
   void Services() {
     Line("\n# Services call one another here, past the queue. They name the next in {}, and pass on {}.",
          kServiceHeader, kClassHeader);
-    Line("frontend services\n  bind {}\n  bind {}", Socket("services"), routing_.services);
+    Line("frontend services\n  bind {}", routing_.services);
     const auto use = [&](const RequestClass& request, const std::string& service, const std::string& condition) {
       Line("  use_backend route:{0}:{1} if {{ req.hdr({2}) -m str {1} }}{3}", request.name, service, kServiceHeader,
            condition);
@@ -130,6 +147,7 @@ class HaproxyWriter {
   // A spare is the same instance with no agent. The spares take over if, without Foresail, all that have weight fail.
   void Route(const RequestClass& request, const std::string& service) {
     Line("\nbackend route:{}:{}\n  balance roundrobin\n  option allbackups", request.name, service);
+    if (!routing_.health_path.empty()) Line("  option httpchk GET {}", routing_.health_path);
     Line("  http-request del-header {}", kServiceHeader);
     for (std::size_t i = 0; i < routing_.addresses.size(); ++i) {
       const placement::Instance& instance = config_.problem.instances[i];
@@ -155,7 +173,9 @@ class HaproxyWriter {
 }  // namespace
 
 std::string HaproxyConfig(const PlacementConfig& config, Warnings& warnings) {
-  return HaproxyWriter(config).Write(warnings);
+  HaproxyWriter writer(config);
+  writer.Warn(warnings);
+  return std::move(writer).Write();
 }
 
 }  // namespace foresail

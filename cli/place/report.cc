@@ -34,7 +34,9 @@ std::vector<Route> RoutesOf(const Plan& plan, const Appraisal& appraisal) {
 }
 
 std::string Percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
-std::string Milliseconds(double seconds) { return fmt::format("{:.1f} ms", 1000 * seconds); }
+std::string Latency(const RequestCost& cost) {
+  return cost.saturated ? "overloaded" : fmt::format("{:.1f} ms", 1000 * cost.latency);
+}
 std::string Number(double value) { return fmt::format("{:.4g}", value); }
 
 Rows RouteRows(const Plan& plan, const Appraisal& appraisal) {
@@ -54,10 +56,10 @@ Rows CostRows(const Appraisal& appraisal) {
   for (std::size_t c = 0; c < problem.classes.size(); ++c) {
     const RequestClass& request = problem.classes[c];
     rows.push_back({"Latency of " + request.name + (problem.has_load ? fmt::format(" at {:.1f}/s", request.load) : ""),
-                    Milliseconds(placed.classes[c].latency), Milliseconds(even.classes[c].latency)});
+                    Latency(placed.classes[c]), Latency(even.classes[c])});
   }
   const std::array means{MeanByWeight(problem, placed), MeanByWeight(problem, even)};
-  rows.push_back({"Latency, by weight", Milliseconds(means[0].latency), Milliseconds(means[1].latency)});
+  rows.push_back({"Latency, by weight", Latency(means[0]), Latency(means[1])});
   rows.push_back({"Resource use, by weight", Number(means[0].resource_use), Number(means[1].resource_use)});
   const auto use = [](const Resources& shares) { return Percent(shares.cpu) + ", " + Percent(shares.memory); };
   for (std::size_t m = 0; m < problem.machines.size(); ++m) {
@@ -72,7 +74,7 @@ Rows CostRows(const Appraisal& appraisal) {
 }
 
 void WriteRequestCost(const RequestCost& cost, JsonWriter& json) {
-  json.Field("latency_seconds", cost.latency);
+  json.Field("latency_seconds", cost.saturated ? std::nullopt : std::optional(cost.latency));
   json.Field("resource_use", cost.resource_use);
 }
 

@@ -44,7 +44,7 @@ Survey SurveyOnce(const Config& config, const PlacementConfig& placement, Loads 
                  rule->config().name, series.labels.ToString(), series.reason);
     }
   }
-  Survey survey = TakeSurvey(placement, *source, rules, WallClock(), {});
+  Survey survey = TakeSurvey(placement, *source, rules, WallClock());
   survey.source_failed = survey.source_failed || source_failed;
   return survey;
 }

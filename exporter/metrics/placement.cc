@@ -8,6 +8,7 @@ namespace {
 void AddCost(const Labels& labels, const placement::Problem& problem, const placement::Cost& cost, MetricsPage& page) {
   page.Add(metric::kPlacementImbalance, labels, cost.imbalance);
   for (std::size_t c = 0; c < problem.classes.size(); ++c) {
+    if (cost.classes[c].saturated) continue;
     page.Add(metric::kPlacementLatency, labels, cost.classes[c].latency, {{"class", problem.classes[c].name}});
   }
 }

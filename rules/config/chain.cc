@@ -63,8 +63,8 @@ std::vector<Stage> ParseChain(const YamlValue& list, const std::vector<placement
       service.Refuse(
           fmt::format("the service {} has no instance; add one to `instances`, or correct its name", stage.service));
     }
-    stage.work = item.Require("work", "0.02").Number(kLeastSize, kGreatestFigure);
-    if (const auto bytes = item.Find("bytes")) stage.bytes = bytes->Number(0, kGreatestFigure);
+    stage.work = item.Require("work", "0.02").Number(kLeastSize, kGreatestFigure, "seconds at a capacity of 1");
+    if (const auto bytes = item.Find("bytes")) stage.bytes = bytes->Number(0, kGreatestFigure, "bytes");
   }
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (const auto after = items[i].Find("after")) {

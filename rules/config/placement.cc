@@ -52,6 +52,7 @@ class ProblemParser {
   // A machine, instance or class.
   struct Owner {
     const YamlValue& item;
+    OwnerKind kind;
     std::size_t number;
     std::string name;
   };
@@ -59,7 +60,7 @@ class ProblemParser {
   void AddMachine(const YamlValue& item) {
     item.AllowKeys({"name", "cpu", "memory", "cpu_used", "memory_used", "match"});
     const std::string name = machines_.Add(item.Require("name", "node-a"));
-    const Owner owner{item, problem_.machines.size(), "machine " + name};
+    const Owner owner{item, OwnerKind::kMachine, problem_.machines.size(), "machine " + name};
     problem_.machines.push_back({name});
     Read(owner, kMachineCpu, item.Require("cpu", "16"), kLeastSize);
     Read(owner, kMachineMemory, item.Require("memory", "64"), kLeastSize);
@@ -74,8 +75,10 @@ class ProblemParser {
     std::map<std::set<std::size_t>, placement::Link> links;  // That for no machines is for all the other pairs.
     for (const YamlValue& item : list->Items()) {
       item.AllowKeys({"between", "bandwidth", "distance"});
-      placement::Link link{.bandwidth = item.Require("bandwidth", "125e6").Number(kLeastSize, kGreatestFigure)};
-      if (const auto distance = item.Find("distance")) link.distance = distance->Number(0, kGreatestFigure);
+      placement::Link link{
+          .bandwidth = item.Require("bandwidth", "125e6").Number(kLeastSize, kGreatestFigure, "bytes a second")};
+      if (const auto distance = item.Find("distance"))
+        link.distance = distance->Number(0, kGreatestFigure, "kilometres");
       if (!links.emplace(ParseEnds(item.Find("between")), link).second) {
         item.Refuse("there is already a link between these machines; remove one");
       }
@@ -105,7 +108,7 @@ class ProblemParser {
     item.AllowKeys({"name", "service", "machine", "cpu", "memory", "capacity", "cpu_utilisation", "memory_utilisation",
                     "up", "match", "address"});
     const std::string name = instances_.Add(item.Require("name", "web-1"));
-    const Owner owner{item, problem_.instances.size(), "instance " + name};
+    const Owner owner{item, OwnerKind::kInstance, problem_.instances.size(), "instance " + name};
     problem_.instances.push_back(
         {name, PlainName(item.Require("service", "web")), machines_.NumberOf(item.Require("machine", "node-a"))});
     const YamlValue cpu = item.Require("cpu", "2");
@@ -120,7 +123,7 @@ class ProblemParser {
   void AddClass(const YamlValue& item) {
     item.AllowKeys({"name", "weight", "load", "match", "chain", "paths", "head_start"});
     const std::string name = classes_.Add(item.Require("name", "buy"));
-    const Owner owner{item, problem_.classes.size(), "class " + name};
+    const Owner owner{item, OwnerKind::kClass, problem_.classes.size(), "class " + name};
     const auto weight = item.Find("weight");
     problem_.classes.push_back(
         {.name = name,
@@ -132,7 +135,7 @@ class ProblemParser {
                               rules_ ? "a placement in a rule file needs" : "another class has"));
     }
     if (load && load->IsMapping()) {
-      AddLiveFigure(owner, kLoad, *load).source = ParseForecastLoad(*load);
+      AddLiveFigure(owner, kLoad, *load, 0).source = ParseForecastLoad(*load);
     } else {
       Read(owner, kLoad, load);
     }
@@ -161,11 +164,11 @@ class ProblemParser {
     if (const double* number = std::get_if<double>(&setting)) {
       SetFigure(figure, owner.number, *number, problem_);
     } else {
-      AddLiveFigure(owner, figure, *value).source = std::get<std::string>(setting);
+      AddLiveFigure(owner, figure, *value, least).source = std::get<std::string>(setting);
     }
   }
 
-  LiveFigure& AddLiveFigure(const Owner& owner, Figure figure, const YamlValue& value) {
+  LiveFigure& AddLiveFigure(const Owner& owner, Figure figure, const YamlValue& value, double least) {
     const std::string name = fmt::format("{} of {}", value.key(), owner.name);
     if (!rules_) {
       value.Refuse(
@@ -173,7 +176,7 @@ class ProblemParser {
                       "`placement` in a rule file and use --config.file",
                       name));
     }
-    LiveFigure& live = config_.live_figures.emplace_back(LiveFigure{figure, owner.number, name});
+    LiveFigure& live = config_.live_figures.emplace_back(LiveFigure{figure, owner.kind, owner.number, least, name});
     if (const auto match = owner.item.Find("match")) {
       const std::vector<YamlValue> labels = match->Entries();
       if (labels.size() > kMostMatchLabels)
@@ -212,7 +215,9 @@ void SetFigure(Figure figure, std::size_t owner, double value, placement::Proble
 }
 
 PlacementConfig LoadProblem(const std::filesystem::path& path) {
-  return ProblemParser(std::nullopt).Parse(YamlValue::Load(path));
+  const YamlValue file = YamlValue::Load(path);
+  if (file.Find("prometheus")) file.Refuse("this is a rule file, not a problem; give it with --config.file");
+  return ProblemParser(std::nullopt).Parse(file);
 }
 
 PlacementConfig ParsePlacement(const YamlValue& value, const YamlValue& group_name, Duration interval,

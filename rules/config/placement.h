@@ -14,7 +14,7 @@ namespace foresail {
 class YamlValue;
 struct RuleConfig;
 
-// The numbers of a problem that can be read live: a machine's, then an instance's, then a class's.
+// The numbers of a problem that can be read live.
 enum class Figure {
   kMachineCpu,
   kMachineMemory,
@@ -28,6 +28,8 @@ enum class Figure {
   kUp,
   kLoad,
 };
+
+enum class OwnerKind { kMachine, kInstance, kClass };
 
 inline constexpr double kLeastSize = 1e-6;
 inline constexpr double kGreatestFigure = 1e15;
@@ -44,7 +46,9 @@ struct ForecastLoad {
 
 struct LiveFigure {
   Figure figure;
+  OwnerKind owner_kind;
   std::size_t owner;
+  double least;
   std::string name;  // Such as "cpu of instance web-1".
   std::variant<std::string, ForecastLoad> source;
   Labels match;  // Picks one of the source's series.
@@ -64,8 +68,10 @@ struct ClassRouting {
 struct Routing {
   std::vector<EntryPoint> entries;
   std::string services = "127.0.0.1:8090";  // Where services call one another.
+  std::string queue = "127.0.0.1:8091";
   std::string metrics = "127.0.0.1:8405";
   std::string agent = "127.0.0.1:9478";
+  std::string health_path;     // Without one, a health check only connects.
   int max_requests = 100;      // Being served, over all entries.
   int max_connections = 1000;  // To each entry.
   Duration timeout = std::chrono::seconds(30);

@@ -28,6 +28,13 @@ std::string ParseAddress(const YamlValue& value, Use use) {
                            value.key(), QuotePromql(value.Text())));
 }
 
+std::string ParsePath(const YamlValue& value) {
+  static const RE2 plain(R"(/[\w.~/%:@+,=-]{0,255})");
+  if (RE2::FullMatch(value.Text(), plain)) return value.Text();
+  value.Refuse(fmt::format("{} cannot be a path; write one such as /checkout, in letters, digits and _.~/%:@+,=-",
+                           QuotePromql(value.Text())));
+}
+
 // By default a class is a second ahead of the next lighter one.
 Duration DefaultHeadStart(const placement::Problem& problem, double weight) {
   std::set<double> lighter;
@@ -38,7 +45,6 @@ Duration DefaultHeadStart(const placement::Problem& problem, double weight) {
 }
 
 std::vector<ClassRouting> ParseClasses(const YamlValue& list, const placement::Problem& problem) {
-  static const RE2 plain(R"(/[\w.~/%:@+,=-]{0,255})");
   std::vector<ClassRouting> classes;
   std::set<std::string> taken;
   for (const YamlValue& item : list.Items()) {
@@ -48,12 +54,7 @@ std::vector<ClassRouting> ParseClasses(const YamlValue& list, const placement::P
     routing.head_start = head_start ? head_start->Span(0s, kLongestHeadStart) : DefaultHeadStart(problem, weight);
     const auto paths = item.Find("paths");
     for (const YamlValue& path : paths ? paths->OneOrMore(kMostPaths) : std::vector<YamlValue>{}) {
-      const std::string& text = routing.paths.emplace_back(path.Text());
-      if (!RE2::FullMatch(text, plain)) {
-        path.Refuse(fmt::format(
-            "{} cannot be a path; write how paths begin, such as /checkout, in letters, digits and _.~/%:@+,=-",
-            QuotePromql(text)));
-      }
+      const std::string& text = routing.paths.emplace_back(ParsePath(path));
       if (!taken.insert(text).second) path.Refuse(fmt::format("the path {} is given twice; remove one", text));
     }
   }
@@ -62,17 +63,18 @@ std::vector<ClassRouting> ParseClasses(const YamlValue& list, const placement::P
 
 void ParseListeners(const YamlValue& section, Routing& routing) {
   if (const auto services = section.Find("services")) routing.services = ParseAddress(*services, Use::kListen);
+  if (const auto queue = section.Find("queue")) routing.queue = ParseAddress(*queue, Use::kListen);
   if (const auto metrics = section.Find("metrics")) routing.metrics = ParseAddress(*metrics, Use::kListen);
   // HAProxy would share a port between two listeners without a word.
   std::set<std::string> taken;
   const auto take = [&](const std::string& address, const YamlValue& place) {
     const std::string port = address.substr(address.find(':') + 1);
     if (taken.insert(port).second) return;
-    place.Refuse(fmt::format("port {} is used twice; give each entry, `services` ({}) and `metrics` ({}) its own", port,
-                             routing.services, routing.metrics));
+    place.Refuse(
+        fmt::format("port {} is used twice; give each entry, `services` ({}), `queue` ({}) and `metrics` ({}) its own",
+                    port, routing.services, routing.queue, routing.metrics));
   };
-  take(routing.services, section);
-  take(routing.metrics, section);
+  for (const std::string& address : {routing.services, routing.queue, routing.metrics}) take(address, section);
   const YamlValue entries = section.Require("entries", "{desktop: ':8081', mobile: ':8082'}");
   for (const YamlValue& entry : entries.Entries()) {
     routing.entries.push_back({CheckPlainName(entry.key(), entry), ParseAddress(entry, Use::kListen)});
@@ -93,9 +95,11 @@ std::optional<Routing> ParseRouting(const YamlValue& file, const placement::Prob
     routing.addresses.push_back(ParseAddress(item.Require("address", "10.0.0.5:8080"), Use::kConnect));
   }
   if (!section) return std::nullopt;
-  section->AllowKeys({"entries", "services", "metrics", "agent", "max_requests", "max_connections", "timeout"});
+  section->AllowKeys({"entries", "services", "queue", "metrics", "agent", "health_path", "max_requests",
+                      "max_connections", "timeout"});
   ParseListeners(*section, routing);
   if (const auto agent = section->Find("agent")) routing.agent = ParseAddress(*agent, Use::kConnect);
+  if (const auto path = section->Find("health_path")) routing.health_path = ParsePath(*path);
   if (const auto most = section->Find("max_requests")) routing.max_requests = most->WholeNumber(1, 100'000);
   if (const auto most = section->Find("max_connections")) routing.max_connections = most->WholeNumber(1, 100'000);
   if (const auto timeout = section->Find("timeout")) routing.timeout = timeout->Span(1s, 1h);

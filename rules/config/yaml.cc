@@ -87,10 +87,11 @@ std::optional<double> YamlValue::NumberIfAny() const {
   return number;
 }
 
-double YamlValue::Number(double least, double most) const {
+double YamlValue::Number(double least, double most, std::string_view unit) const {
   const std::optional<double> number = NumberIfAny();
   if (!number || !std::isfinite(*number) || *number < least || *number > most) {
-    Refuse(fmt::format("{} cannot be {}; write a number from {:g} to {:g}", key_, Text(), least, most));
+    Refuse(fmt::format("{} cannot be {}; write a number from {:g} to {:g}{}{}", key_, Text(), least, most,
+                       unit.empty() ? "" : ", in ", unit));
   }
   return *number;
 }

@@ -36,7 +36,7 @@ class YamlValue {
   std::string Text() const;  // Not empty.
   std::string TextOrEmpty() const;
   std::optional<double> NumberIfAny() const;
-  double Number(double least, double most) const;
+  double Number(double least, double most, std::string_view unit = {}) const;
   int WholeNumber(int least, int most) const;
   bool Flag() const;
   Duration Span(Duration least, Duration most) const;

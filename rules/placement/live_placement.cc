@@ -83,9 +83,9 @@ bool LivePlacement::CanStart() const {
 
 void LivePlacement::Evaluate(const std::stop_token& stop) {
   const Timestamp now = clock_();
-  Survey survey = TakeSurvey(*config_, *source_, rules_, now, stop);
-  if (stop.stop_requested()) return;
   const std::shared_ptr<const PlacementSnapshot> last = WithoutExpired(snapshot(), now);
+  Survey survey = TakeSurvey(*config_, *source_, rules_, now, last->health, stop);
+  if (stop.stop_requested()) return;
   PlacementSnapshot next{.config = config_, .evaluated = now};
   std::optional<Plan> plan;
   if (survey.can_plan) {
@@ -98,11 +98,12 @@ void LivePlacement::Evaluate(const std::stop_token& stop) {
     if (plan) next.planned = last->planned;
   }
   next.weights = WeightsOf(survey, plan);
+  next.zeros = WeightsOf(survey, std::nullopt);
   for (std::size_t i = 0; i < survey.health.size(); ++i)
     next.health[survey.problem.instances[i].name] = survey.health[i];
   next.changes = last->changes + (next.weights == last->weights ? 0 : 1);
   next.failures = last->failures + (survey.can_plan ? 0 : 1);
-  Log(survey, *last, next);
+  Log(survey, *snapshot(), next);
   const std::scoped_lock lock(mutex_);
   snapshot_ = std::make_shared<const PlacementSnapshot>(std::move(next));
 }
@@ -117,6 +118,7 @@ void LivePlacement::Log(const Survey& survey, const PlacementSnapshot& last, con
   }
   if (problems.empty() && !logged_problems_.empty()) spdlog::info("placement {}: all is known again", config_->group);
   logged_problems_ = std::move(problems);
+  if (last.planned && !next.planned) spdlog::warn("placement {}: the plan is withdrawn", config_->group);
   if (next.appraisal && (!last.appraisal || last.appraisal->shortages.size() < next.appraisal->shortages.size())) {
     for (const std::string& shortage : next.appraisal->shortages)
       spdlog::warn("placement {}: {}", config_->group, shortage);

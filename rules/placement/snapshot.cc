@@ -19,6 +19,9 @@ std::shared_ptr<const PlacementSnapshot> WithoutExpired(std::shared_ptr<const Pl
   if (!as_of || std::chrono::abs(now - *as_of) <= placement->config->keep_for) return placement;
   return std::make_shared<const PlacementSnapshot>(PlacementSnapshot{.config = placement->config,
                                                                      .evaluated = placement->evaluated,
+                                                                     .weights = placement->zeros,
+                                                                     .zeros = placement->zeros,
+                                                                     .health = placement->health,
                                                                      .changes = placement->changes,
                                                                      .failures = placement->failures});
 }

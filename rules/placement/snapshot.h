@@ -27,13 +27,14 @@ struct PlacementSnapshot {
   std::optional<Timestamp> evaluated;
   std::optional<Timestamp> planned;  // When the weights' plan was last made or confirmed, if they have one.
   Weights weights;
-  std::map<std::string, Health> health;
+  Weights zeros;  // What is left of them without a plan.
+  HealthByName health;
   std::optional<Appraisal> appraisal;  // If this evaluation could plan.
   std::uint64_t changes = 0;
   std::uint64_t failures = 0;
 };
 
-// `placement` as it stands at `now`: without the values that have expired.
+// `placement` as it stands at `now`: without its plan, if that has expired.
 std::shared_ptr<const PlacementSnapshot> WithoutExpired(std::shared_ptr<const PlacementSnapshot> placement,
                                                         Timestamp now);
 

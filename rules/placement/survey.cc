@@ -27,14 +27,14 @@ class Surveyor {
            Timestamp now, const std::stop_token& stop)
       : config_(config), source_(source), rules_(rules), now_(now), stop_(stop) {}
 
-  Survey Take() && {
+  Survey Take(const HealthByName& before) && {
     placement::Problem& problem = survey_.problem = config_.problem;
     survey_.health.assign(problem.instances.size(), Health::kUp);
     for (const LiveFigure& figure : config_.live_figures) {
       if (const std::optional<double> value = Read(figure)) {
         SetFigure(figure.figure, figure.owner, *value, problem);
       } else {
-        NoteUnknown(figure);
+        NoteUnknown(figure, before);
       }
     }
     for (std::size_t i = 0; i < problem.instances.size(); ++i) {
@@ -43,38 +43,52 @@ class Surveyor {
       if (!instance.up) survey_.health[i] = Health::kDown;
       instance.up = survey_.health[i] == Health::kUp;
     }
-    // Nothing else about an instance matters while it is down.
-    for (const auto& [figure, cause] : missing_) {
-      if (IsOfInstance(*figure) && survey_.health[figure->owner] == Health::kDown) continue;
-      Note(fmt::format("{} is unknown: {}", figure->name, cause));
-    }
+    NoteMissing();
     if (survey_.can_plan) CheckServices();
     return std::move(survey_);
   }
 
  private:
-  static bool IsOfInstance(const LiveFigure& live) { return live.figure >= Figure::kCpu && live.figure <= Figure::kUp; }
-
   void Note(std::string problem) {
     if (noted_.insert(problem).second) survey_.problems.push_back(std::move(problem));
   }
 
-  void NoteUnknown(const LiveFigure& live) {
-    if (live.figure == Figure::kLoad) {
+  void NoteUnknown(const LiveFigure& live, const HealthByName& before) {
+    if (live.owner_kind == OwnerKind::kClass) {
       survey_.can_plan = false;
-    } else if (IsOfInstance(live)) {
-      survey_.health[live.owner] = Health::kUnknown;
-    } else {
+    } else if (live.owner_kind == OwnerKind::kMachine) {
       survey_.problem.machines[live.owner].up = false;
+    } else {
+      survey_.health[live.owner] = Health::kUnknown;
+      placement::Instance& instance = survey_.problem.instances[live.owner];
+      const auto was = before.find(instance.name);
+      if (live.figure == Figure::kUp && was != before.end() && was->second == Health::kDown) instance.up = false;
+    }
+  }
+
+  // One thing is said of each owner, and nothing of an instance while it is down.
+  void NoteMissing() {
+    std::set<std::pair<OwnerKind, std::size_t>> owners;
+    for (const auto& [live, cause] : missing_) {
+      if (live->owner_kind == OwnerKind::kInstance && survey_.health[live->owner] == Health::kDown) continue;
+      if (owners.emplace(live->owner_kind, live->owner).second)
+        Note(fmt::format("{} is unknown: {}", live->name, cause));
     }
   }
 
   void CheckServices() {
+    std::set<std::string_view> in_chains;
     for (const placement::Slot& slot : SlotsOf(survey_.problem)) {
+      const std::string& service = survey_.problem.classes[slot.request_class].chain[slot.stage].service;
+      in_chains.insert(service);
       if (!slot.candidates.empty()) continue;
       survey_.can_plan = false;
       Note(fmt::format("the service {} has no instance that is known to be up; start one, or check their `up`",
-                       survey_.problem.classes[slot.request_class].chain[slot.stage].service));
+                       service));
+    }
+    for (const placement::Instance& instance : survey_.problem.instances) {
+      if (in_chains.contains(instance.service)) continue;
+      Note(fmt::format("no chain has the service {}; correct its name, or remove its instances", instance.service));
     }
   }
 
@@ -87,7 +101,13 @@ class Surveyor {
     const auto& load = std::get<ForecastLoad>(figure.source);
     const auto rule =
         std::find_if(rules_.begin(), rules_.end(), [&](auto& one) { return one->config().name == load.rule; });
-    Join loads(LoadsToCome(load, *WithoutExpired((*rule)->snapshot(), now_), now_), {}, Join::Unlabelled::kEveryLoad);
+    const std::shared_ptr<const RuleSnapshot> snapshot = WithoutExpired((*rule)->snapshot(), now_);
+    std::vector<GridSeries> to_come = LoadsToCome(load, *snapshot, now_);
+    if (to_come.empty() && !snapshot->problem.empty()) {
+      missing_.emplace_back(&figure, fmt::format("rule {}: {}", load.rule, snapshot->problem));
+      return std::nullopt;
+    }
+    Join loads(std::move(to_come), {}, Join::Unlabelled::kEveryLoad);
     return Pick(figure, loads);
   }
 
@@ -110,12 +130,10 @@ class Surveyor {
                                                matches.size(), live.match.ToString()));
       return std::nullopt;
     }
-    const bool divides = live.figure <= Figure::kMachineMemory || live.figure == Figure::kCapacity;
-    const double least = divides ? kLeastSize : 0;
     const double value = matches.front()->values.front();
-    if (value >= least && value <= kGreatestFigure) return value;
+    if (value >= live.least && value <= kGreatestFigure) return value;
     missing_.emplace_back(
-        &live, fmt::format("it reads {:g}; make it a number from {:g} to {:g}", value, least, kGreatestFigure));
+        &live, fmt::format("it reads {:g}; make it a number from {:g} to {:g}", value, live.least, kGreatestFigure));
     return std::nullopt;
   }
 
@@ -133,8 +151,8 @@ class Surveyor {
 }  // namespace
 
 Survey TakeSurvey(const PlacementConfig& config, SeriesSource& source, std::span<const std::shared_ptr<LiveRule>> rules,
-                  Timestamp now, const std::stop_token& stop) {
-  return Surveyor(config, source, rules, now, stop).Take();
+                  Timestamp now, const HealthByName& before, const std::stop_token& stop) {
+  return Surveyor(config, source, rules, now, stop).Take(before);
 }
 
 }  // namespace foresail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <stop_token>
 
@@ -11,6 +12,7 @@ class LiveRule;
 class SeriesSource;
 
 enum class Health { kUp, kDown, kUnknown };
+using HealthByName = std::map<std::string, Health>;
 
 // A placement's problem at one time, as far as it could be read.
 struct Survey {
@@ -21,8 +23,8 @@ struct Survey {
   bool source_failed = false;  // Rather than a query being wrong.
 };
 
-// `rules` must have those that the placement names.
+// `rules` must have those that the placement names. An instance that was down `before` stays so until its `up` is read.
 Survey TakeSurvey(const PlacementConfig& config, SeriesSource& source, std::span<const std::shared_ptr<LiveRule>> rules,
-                  Timestamp now, const std::stop_token& stop);
+                  Timestamp now, const HealthByName& before = {}, const std::stop_token& stop = {});
 
 }  // namespace foresail

@@ -46,6 +46,7 @@ def test_loads_are_placed_in_shares_where_round_robin_overloads(tmp_path, shop):
     done = place(tmp_path, shop, "--format", "json", "--seed", 3)
     result = json.loads(done.stdout)
     assert (done.returncode, result["placed"]["feasible"], result["round_robin"]["feasible"]) == (0, True, False)
+    assert result["round_robin"]["latency_seconds"] is None
     assert any(0 < route["share"] < 1 for route in result["routes"])
     assert max(route["utilisation"] for route in result["routes"]) <= 0.9001
     assert place(tmp_path, shop, "--format", "json", "--seed", 3).stdout == done.stdout
@@ -66,6 +67,13 @@ def test_a_problem_with_no_feasible_answer_says_what_is_short(tmp_path, shop):
     assert "is short of memory: it has 7" in done.stderr
 
 
+def test_a_service_that_no_chain_has_is_warned_of(tmp_path, shop):
+    shop["instances"][-1]["service"] = "paymnet"
+    done = place(tmp_path, shop)
+    assert done.returncode == 0
+    assert "no chain has the service paymnet" in done.stderr
+
+
 def test_a_service_with_nothing_up_is_named(tmp_path, shop):
     shop["instances"][0]["up"] = shop["instances"][1]["up"] = 0
     done = place(tmp_path, shop)
@@ -77,6 +85,7 @@ def test_a_service_with_nothing_up_is_named(tmp_path, shop):
     ("arguments", "message"),
     [
         (["place"], "give either --input"),
+        (["place", "--input", EXAMPLES / "foresail.yml"], "give it with --config.file"),
         (["place", "--config.file", EXAMPLES.parent / "shop" / "foresail.yml"], "no group has a `placement`"),
         (["generate", "haproxy", "--config.file", EXAMPLES / "foresail.yml", "--group", "x"], "a placement: shop"),
     ],

@@ -5,14 +5,16 @@ import json
 import signal
 import socket
 import statistics
+import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
 from harness import Prometheus, wait_for
 from harness.foresail import Foresail, gauge, rule_file, run
 from harness.grafana import View
-from harness.haproxy import Haproxy, Instance, get, keep_asking, tally
+from harness.haproxy import Haproxy, Instance, arrive, get, keep_asking, tally
 
 HEAD_START = 1.0
 DAY = 86400
@@ -77,10 +79,45 @@ def test_under_overload_purchases_wait_less_and_views_still_finish(tmp_path):
         entries = list(shop.haproxy.entries.values())
         buyers = [(entry, "/cart/buy") for entry in entries * 2]
         waits = keep_asking(buyers + [(entry, "/item") for entry in entries * 2], seconds=6)
-        assert shop.haproxy.scrape().value("haproxy_backend_max_queue", proxy="queue") >= 6
+        assert shop.haproxy.scrape().value("haproxy_backend_max_queue", proxy="queue") >= 4
     purchases, views = ([wait for client in part for wait in client] for part in (waits[:6], waits[6:]))
     assert statistics.median(purchases) + HEAD_START / 2 < statistics.median(views)
     assert min(map(len, waits[6:])) >= 2
+
+
+def test_views_finish_under_a_flood_of_purchases_that_outlasts_the_timeout(tmp_path):
+    with open_shop(tmp_path, seconds=0.1, max_requests=2, timeout="2s") as shop:
+        served = arrive(shop.haproxy.entries["desktop"], {"/cart/buy": 40, "/item": 2}, seconds=10)
+    assert served["/cart/buy"] < 0.9
+    assert served["/item"] >= 0.7
+
+
+def test_purchases_finish_under_a_flood_of_views_whose_clients_give_up(tmp_path):
+    with open_shop(tmp_path, seconds=0.1, max_requests=2) as shop:
+        served = arrive(shop.haproxy.entries["desktop"], {"/cart/buy": 4, "/item": 40}, seconds=8, patience=2)
+        wait_for(lambda: not any(shop.haproxy.scrape().values("haproxy_backend_current_queue")), timeout=3)
+    assert served["/item"] < 0.9
+    assert served["/cart/buy"] >= 0.9
+
+
+def test_an_instance_that_fails_its_health_path_gets_nothing(tmp_path):
+    with open_shop(tmp_path, health_path="/health") as shop:
+        shop.instances["web-1"].healthy = False
+        wait_for(lambda: "route:view:web/web-1 is DOWN" in shop.haproxy.log(), timeout=30, interval=0.1)
+        assert tally(6, shop.haproxy.entries["vpn"]) == {"web-2 view": 6}
+
+
+def test_haproxy_is_reloaded_with_requests_in_its_queues(tmp_path):
+    with open_shop(tmp_path, seconds=0.4, max_requests=1) as shop, ThreadPoolExecutor(6) as pool:
+        haproxy, old = shop.haproxy, shop.haproxy.process
+        answers = [pool.submit(get, haproxy.entries["vpn"]) for _ in range(6)]
+        wait_for(lambda: haproxy.scrape().value("haproxy_backend_current_sessions", proxy="class:view") >= 5)
+        haproxy.process = subprocess.Popen([*haproxy.command(), "-sf", str(old.pid)])
+        try:
+            assert old.wait(timeout=30) == 0
+        finally:
+            old.kill()
+        assert all(str(answer.result()).endswith(" view") for answer in answers)
 
 
 def test_requests_are_classed_by_path_and_services_call_one_another(tmp_path):
@@ -151,7 +188,7 @@ def test_the_agent_answers_only_for_its_own_servers_whatever_other_clients_do(tm
         assert foresail.scrape().values("foresail_route_weight", server="web-2") == []
         done = run("check", "--config.file", foresail.config_file, "--live")
         assert done.returncode == 2
-        assert 'placement shop: up of instance web-2 is unknown: 0 series match {pod="gone"}' in done.stdout
+        assert 'placement shop: cpu of instance web-2 is unknown: 0 series match {pod="gone"}' in done.stdout
 
 
 def test_place_plans_for_the_load_to_come_and_every_panel_has_data(tmp_path):

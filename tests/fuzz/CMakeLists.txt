@@ -3,6 +3,7 @@ foresail_library(fuzz_targets
   USES exporter
   PRIVATE fmt::fmt)
 target_compile_options(foresail_fuzz_targets PRIVATE -O1)
+target_compile_definitions(foresail_fuzz_targets PRIVATE FORESAIL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 foresail_test(fuzz
   SOURCES findings_test.cc

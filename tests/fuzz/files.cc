@@ -1,5 +1,7 @@
 // What users write, and what we store.
 
+#include "series/files.h"
+
 #include <zlib.h>
 
 #include <algorithm>
@@ -8,6 +10,7 @@
 
 #include "inference/training/model_file.h"
 #include "placement/shortage.h"
+#include "placement/solve.h"
 #include "remote_read/promql/inspect.h"
 #include "remote_read/promql/lexer.h"
 #include "rules/config/config.h"
@@ -37,6 +40,11 @@ classes:
   - {name: buy, weight: 0.9, load: 2, paths: [/buy], head_start: 1s,
      chain: [{service: web, work: 0.1, after: [pay]}, {service: pay, work: 0.2, bytes: 9, after: []}]}
 haproxy: {entries: {desktop: ":8081"}, max_requests: 5, timeout: 5s}
+)";
+
+constexpr const char* kLiveProblemFile = R"(machines: {name: a, cpu: cores, memory: 1, match: {node: a}}
+instances: {name: w, service: web, machine: a, cpu: 'sum(x{a="b"})', memory: 1, up: up}
+classes: {name: buy, load: {rule: r, ahead: 1m, bound: p99}, chain: {service: web, work: 1}}
 )";
 
 constexpr const char* kRuleFile = R"(prometheus:
@@ -104,15 +112,26 @@ bool AcceptsRuleFile(const std::string& text) {
   });
 }
 
+// Both as a group's placement, which may have live figures, and for `place --input`.
 bool AcceptsProblem(const std::string& text) {
-  return PassesWithout<InputError>([&] {
+  static const ScratchFolder folder;
+  static const std::filesystem::path rule_file = folder.Write(
+      "rules.yml",
+      "prometheus: {url: 'http://127.0.0.1:1'}\ngroups: [{name: a, placement: p.yml, rules: [{name: r, expr: x}]}]");
+  folder.Write("p.yml", text);
+  const bool live =
+      PassesWithout<InputError>([&] { Ensure(LoadConfig(rule_file).placements[0]->problem.has_load, "loads"); });
+  const bool plain = PassesWithout<InputError>([&] {
     const placement::Problem problem = LoadProblem(Save(text)).problem;
     const std::vector<placement::Slot> slots = SlotsOf(problem);
     if (std::any_of(slots.begin(), slots.end(), [](const auto& slot) { return slot.candidates.empty(); })) return;
-    const placement::Cost cost = placement::CostModel(problem).Evaluate(RoundRobin(problem));
+    placement::Search search(problem, 200, 1);
+    RunDefaultSearch(search);
+    const placement::Cost cost = placement::CostModel(problem).Evaluate(search.BestPlan());
     Ensure(cost.score < placement::Score{} && std::isfinite(cost.score.fit), "a finite cost");
     Ensure(DescribeShortages(problem, cost).empty() == (cost.score.excess == 0), "a shortage exactly if infeasible");
   });
+  return live || plain;
 }
 
 bool AcceptsTrace(const std::string& text) {
@@ -146,21 +165,23 @@ bool AcceptsModel(const std::string& bytes) {
 }  // namespace
 
 std::vector<Target> FileTargets() {
-  return {
-      {"selectors",
-       AcceptsSelector,
-       {R"(sum by (app) (rate(a_total{app=~"w.*", b!='\x41\u00e9', "c.d"!~`x`}[1m30s])) # note)",
-        "max(increase(a[5m])) without (pod)", "avg_over_time((a / 2)[1h:5m] offset -1d) > bool 1e3"}},
-      {"durations", AcceptsDuration, {"1y2w3d4h5m6s7ms", "2026-11-27T09:30:15.25+01:00", "1767571200.5"}},
-      {"rule_files", AcceptsRuleFile, {kRuleFile}},
-      {"problem_files", AcceptsProblem, {kProblemFile}},
-      {"traces",
-       AcceptsTrace,
-       {"t,v\n1706706000,35.5\n1706706060,NaN\n1706706120,1.2e3\n",
-        "\ufeffsep=;\r\nShop\r\nZeit;Last\r\n27.10.2024 02:30;1.200,5\r\n27.10.2024 02:30;7,5\r\n",
-        ",date,time,v\n0,1/31/24,1:00 PM,\"1.5 K req/s\"\n1,1/31/24,1:01 PM,2 req/s\n",
-        "31 Jan 2024 13:00:00.5 UTC|45%\n2024-01-31T14:01:00+01:00|7%\n"}},
-      {"model_files", AcceptsModel, {EncodeModelFile({{.settings = {ModelKind::kHolt, 1min, 16, 0}, .steps = 9}, 1})}}};
+  return {{"selectors",
+           AcceptsSelector,
+           {R"(sum by (app) (rate(a_total{app=~"w.*", b!='\x41\u00e9', "c.d"!~`x`}[1m30s])) # note)",
+            "max(increase(a[5m])) without (pod)", "avg_over_time((a / 2)[1h:5m] offset -1d) > bool 1e3"}},
+          {"durations", AcceptsDuration, {"1y2w3d4h5m6s7ms", "2026-11-27T09:30:15.25+01:00", "1767571200.5"}},
+          {"rule_files", AcceptsRuleFile, {kRuleFile}},
+          {"problem_files", AcceptsProblem, {kProblemFile, kLiveProblemFile}},
+          {"traces",
+           AcceptsTrace,
+           {"t,v\n1706706000,35.5\n1706706060,NaN\n1706706120,1.2e3\n",
+            "\ufeffsep=;\r\nShop\r\nZeit;Last\r\n27.10.2024 02:30;1.200,5\r\n27.10.2024 02:30;7,5\r\n",
+            ",date,time,v\n0,1/31/24,1:00 PM,\"1.5 K req/s\"\n1,1/31/24,1:01 PM,2 req/s\n",
+            "31 Jan 2024 13:00:00.5 UTC|45%\n2024-01-31T14:01:00+01:00|7%\n"}},
+          {"model_files",
+           AcceptsModel,
+           {EncodeModelFile({{.settings = {ModelKind::kHolt, 1min, 16, 0}, .steps = 9}, 1}),
+            ReadFile(FORESAIL_SOURCE_DIR "/tests/inference/fixtures/v1.model", kLargestModelFile)}}};
 }
 
 }  // namespace foresail::fuzz

@@ -139,6 +139,27 @@ TEST_F(Placing, HoldsItsPlanThroughAnOutageAndThenWithdrawsIt) {
   EXPECT_THAT(WeightsAfter(), ElementsAre(0, 1));
 }
 
+TEST_F(Placing, AnInstanceStaysDownUntilItIsReadToBeUp) {
+  Set("ready", "large", 0);
+  WeightsAfter();
+  now += 5min;
+  EXPECT_THAT(WeightsNow(), ElementsAre(kAbsent, 0));
+  source->fails = [](const Query&) { return true; };
+  EXPECT_THAT(WeightsAfter(1h), ElementsAre(kAbsent, 0));
+  source->fails = nullptr;
+  Set("ready", "large", NAN);
+  EXPECT_THAT(WeightsAfter(), ElementsAre(1, 0));
+  Set("ready", "large", 1);
+  EXPECT_THAT(WeightsAfter(), ElementsAre(0, 1));
+}
+
+TEST_F(Placing, AFailedRuleIsNamedAsTheCauseOfAMissingLoad) {
+  source->rejects = [](const Query& query) { return query.expr == "load"; };
+  requests->Evaluate();
+  EXPECT_THAT(TakeSurvey(*config.placements[0], *source, std::vector{requests}, now).problems,
+              ElementsAre("load of class buy is unknown: rule requests: many-to-many matching"));
+}
+
 TEST_F(Placing, EvenWithoutALoadItLeavesAnInstanceThatGoesDown) {
   WeightsAfter();
   SetLoad(Constant(NAN));

@@ -2,6 +2,7 @@
 
 import http.client
 import http.server
+import statistics
 import threading
 import time
 from collections import Counter
@@ -19,8 +20,13 @@ class Instance(http.server.ThreadingHTTPServer):
     request_queue_size = 512
 
     def __init__(self, name, seconds=0.0):
+        self.healthy = True
+
         class Handler(http.server.BaseHTTPRequestHandler):
             def do_GET(self):
+                if self.path == "/health" and not self.server.healthy:
+                    self.send_error(500)
+                    return
                 time.sleep(seconds)
                 self.wfile.write(f"HTTP/1.0 200 OK\r\n\r\n{name} {self.headers['X-Foresail-Class']}".encode())
 
@@ -47,7 +53,7 @@ class Haproxy(Server):
         self.entries = {name: f"127.0.0.1:{free_port()}" for name in entries}
         self.services, self.agent = f"127.0.0.1:{free_port()}", f"127.0.0.1:{free_port()}"
         addresses = {"entries": self.entries, "services": self.services, "metrics": self.address, "agent": self.agent}
-        self.settings = {**addresses, "max_connections": 100, **settings}
+        self.settings = {**addresses, "queue": f"127.0.0.1:{free_port()}", "max_connections": 100, **settings}
 
     def generate(self, rule_file):
         done = run("generate", "haproxy", "--config.file", rule_file)
@@ -69,13 +75,15 @@ class Haproxy(Server):
         return {have["server"]: value for have, value in found if have["proxy"] == route and ":" not in have["server"]}
 
 
-def get(address, path="/", headers=None):
-    """The text of the answer, or the status if that is not 200."""
-    connection = http.client.HTTPConnection(address, timeout=30)
+def get(address, path="/", headers=None, patience=30):
+    """The text of the answer, the status if that is not 200, or None if it is too late."""
+    connection = http.client.HTTPConnection(address, timeout=patience)
     try:
         connection.request("GET", path, headers=headers or {})
         reply = connection.getresponse()
         return reply.read().decode() if reply.status == 200 else reply.status
+    except TimeoutError:
+        return None
     finally:
         connection.close()
 
@@ -97,3 +105,16 @@ def keep_asking(clients, seconds):
 
     with ThreadPoolExecutor(len(clients)) as pool:
         return list(pool.map(ask, clients))
+
+
+def arrive(address, rates, seconds, patience=30):
+    """Asks for each path at its rate, however slow the answers. Gives the share served of each one's second half."""
+    arrivals = sorted((i / rate, path) for path, rate in rates.items() for i in range(seconds * rate))
+    began, late = time.monotonic(), {path: [] for path in rates}
+    with ThreadPoolExecutor(len(arrivals)) as pool:
+        for at, path in arrivals:
+            time.sleep(max(0, began + at - time.monotonic()))
+            answer = pool.submit(get, address, path, patience=patience)
+            if at >= seconds / 2:
+                late[path].append(answer)
+    return {path: statistics.mean(isinstance(one.result(), str) for one in late[path]) for path in rates}
