@@ -23,8 +23,13 @@ void Decider::Recall(const TimeGrid& grid, std::span<const double> loads) {
 void Decider::Observe(Timestamp now, const LiveSample& sample) {
   projected_ = trend_.Project(sample.load);
   problem_ = sample.problem;
+  const Timestamp last_load = std::exchange(load_time_, now);
   // Evaluations that never ran leave as much of a gap as those that failed.
-  if (now - std::exchange(load_time_, now) > settings_.keep_for) NoteGap(memory_);
+  if (now - last_load > settings_.keep_for) NoteGap(memory_);
+  // A shorter silence may be the clock jumping ahead, which must not cut short the wait after a gap.
+  if (memory_.recovered_at > last_load) {
+    memory_.recovered_at += std::clamp(now - last_load - settings_.keep_for / 4, Duration{}, settings_.keep_for);
+  }
   if (workload_) workload_->readings = {};
   if (!sample.read_failed || now > workload_time_ + settings_.keep_for) {
     workload_ = sample.workload;

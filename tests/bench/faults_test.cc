@@ -3,6 +3,9 @@
 
 #include "bench/faults/world.h"
 
+// On the simulation's one thread, a rule that waits for a reply runs the others, so their locks nest in any order.
+extern "C" const char* __tsan_default_options() { return "detect_deadlocks=0"; }
+
 namespace foresail::faults {
 namespace {
 
@@ -26,6 +29,7 @@ TEST_P(Schedules, BreakNoPromise) {
 TEST(Schedule, ThatOnceBrokeAPromiseNoLongerDoes) {
   spdlog::set_level(spdlog::level::off);
   EXPECT_EQ(Simulate(Schedule(1076)).violation, std::nullopt);  // A withdrawn count came back as the clock caught up.
+  EXPECT_EQ(Simulate(Schedule(9927)).violation, std::nullopt);  // A jump ahead cut short the wait after a restart.
 }
 
 INSTANTIATE_TEST_SUITE_P(FromSeed, Schedules, testing::Range(1, 301, kSchedulesPerCase));

@@ -93,7 +93,7 @@ TEST_F(ProblemFile, IsRefusedWithLineAndCause) {
       {"name: db-1", "name: web-1", ":8: the instance web-1 is listed twice"},
       {"name: buy", "name: \"buy\\n  bind :1\"", R"(:10: "buy\x0a  bind :1" cannot be a name)"},
       {"weight: 0.1", "load: 5", ":10: class buy has no load, which another class has"},
-      {"[/checkout]", "['/a } || { always_true']", ":11: \"/a } || { always_true\" cannot be a path"},
+      {"[/checkout]", "['/a } || { always_true']", R"(:11: "/a } || { always_true" cannot be a path)"},
       {"10.0.0.1:80", "10.0.0.1:80 backup", ":6: address cannot be"},
       {", address: \"10.0.0.3:80\"", "", ":8: an item of instances has no address"},
       {":8081", ":8090", ":17: port 8090 is used twice"},
