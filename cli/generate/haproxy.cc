@@ -13,6 +13,23 @@ constexpr std::string_view kClassHeader = "X-Foresail-Class";
 constexpr std::string_view kServiceHeader = "X-Foresail-Service";
 constexpr int kMetricsConnections = 10;
 
+constexpr std::string_view kPreamble = R"(# Written by `foresail generate haproxy` for the group {0}.
+# The weights come from `foresail serve --haproxy.agent-address :{1}`.
+global
+  # With room for the inner hops, which a full entry must not block.
+  maxconn {2}
+
+defaults
+  mode http
+  option redispatch
+  option abortonclose
+  # By default no more could wait to be accepted than an entry admits.
+  backlog {3}
+  timeout connect 2s
+  timeout http-request 10s
+  timeout client {4}ms
+  timeout server {4}ms)";
+
 std::string_view HostOf(std::string_view address) { return address.substr(0, address.find(':')); }
 std::string Reachable(const std::string& listener) {
   return HostOf(listener).empty() ? "127.0.0.1" + listener : listener;
@@ -73,17 +90,11 @@ class HaproxyWriter {
   void Preamble() {
     std::size_t stages = 0;
     for (const RequestClass& request : classes_) stages = std::max(stages, request.chain.size());
-    Line("# Written by `foresail generate haproxy` for the group {}.", config_.group);
-    Line("# The weights come from `foresail serve --haproxy.agent-address :{}`.", PortOf(routing_.agent));
-    Line("global\n  # With room for the inner hops, which a full entry must not block.");
-    Line("  maxconn {}", routing_.entries.size() * routing_.max_connections + classes_.size() * MostPerClass() +
-                             2 * stages * routing_.max_requests + kMetricsConnections);
-    Line(
-        "\ndefaults\n  mode http\n  option redispatch\n  option abortonclose\n  timeout connect 2s\n  timeout "
-        "http-request 10s");
-    Line("  # By default no more could wait to be accepted than an entry admits.\n  backlog {}",
-         std::max(4096, routing_.max_connections));
-    Line("  timeout client {0}ms\n  timeout server {0}ms", routing_.timeout.count());
+    const std::size_t connections = routing_.entries.size() * routing_.max_connections +
+                                    classes_.size() * MostPerClass() + 2 * stages * routing_.max_requests +
+                                    kMetricsConnections;
+    Line(kPreamble, config_.group, PortOf(routing_.agent), connections, std::max(4096, routing_.max_connections),
+         routing_.timeout.count());
     if (std::any_of(routing_.addresses.begin(), routing_.addresses.end(), IsNamed)) {
       Line("\nresolvers system\n  parse-resolv-conf");
     }
