@@ -1,10 +1,13 @@
 #include "rules/config/yaml.h"
 
+#include <yaml-cpp/eventhandler.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
 #include <numeric>
 #include <set>
+#include <sstream>
 #include <utility>
 
 #include "series/files.h"
@@ -30,13 +33,43 @@ std::size_t EditDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+// At a comma outside all brackets, yaml-cpp 0.7 begins empty documents without end.
+class ProgressWatch final : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "a stray comma");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnAlias(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                const std::string& /*value*/) override {}
+  void OnSequenceStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                       YAML::EmitterStyle::value /*style*/) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                  YAML::EmitterStyle::value /*style*/) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int last_start_ = -1;
+};
+
+std::vector<YAML::Node> ParseDocuments(const std::string& text) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  for (ProgressWatch watch; parser.HandleNextDocument(watch);) {
+  }
+  return YAML::LoadAll(text);
+}
+
 }  // namespace
 
 std::vector<YamlValue> YamlValue::LoadAll(const std::filesystem::path& file, LetterCase letter_case) {
   const auto shared_file = std::make_shared<const File>(File{file, letter_case});
   std::vector<YamlValue> documents;
   try {
-    for (const YAML::Node& node : YAML::LoadAll(ReadFile(file, kLargestFile))) {
+    for (const YAML::Node& node : ParseDocuments(ReadFile(file, kLargestFile))) {
       if (!node.IsNull()) documents.push_back({shared_file, "the file", node, node.Mark().line + 1});
     }
   } catch (const YAML::Exception& error) {

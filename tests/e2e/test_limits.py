@@ -41,6 +41,7 @@ def doubling_anchors():
 FILES = {
     "over the limit of 4096 KiB": lambda: "#" * (5 << 20),
     "not valid YAML": lambda: "[" * 1_000_000,
+    ":2: this is not valid YAML: a stray comma": lambda: "{a: 1}\n, {b: 2}",
     "merges over 32 mappings": doubling_anchors,
     "over 10000 rules": lambda: json.dumps(rule_file(NOWHERE, *(RULE | {"name": f"r{i}"} for i in range(10_001)))),
     "name is over 200 bytes": lambda: with_rule(name="n" * 201),
