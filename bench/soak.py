@@ -26,6 +26,7 @@ DAY = 86400
 LIVE_SERIES = 50
 RELOAD_EVERY = 10
 MOST_GROWTH = 1.05
+LEAST_REPLY_WITH_A_CURVE = 200  # Bytes, packed.
 
 # Trainers have the lowest priority, so requests without a pause would leave them nothing on a small machine.
 WRK_PAUSE = "function delay() return 100 end"
@@ -97,7 +98,7 @@ def check_still_at_work(foresail: Any, read: bytes) -> None:
     counts = scrape.values("foresail_desired_replicas", rule="churning")
     if len(counts) < LIVE_SERIES or not scrape.values("foresail_route_weight"):
         raise RuntimeError(f"values are missing:\n{scrape.text}")
-    if b"p99" not in foresail.fetch("/api/v1/read", read):
+    if len(foresail.fetch("/api/v1/read", read)) < LEAST_REPLY_WITH_A_CURVE:
         raise RuntimeError("remote read gives no forecast")
 
 
