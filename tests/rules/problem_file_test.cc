@@ -91,7 +91,7 @@ TEST_F(ProblemFile, IsRefusedWithLineAndCause) {
       {"work: 0.3", "work: .nan", ":15: work cannot be .nan"},
       {"cpu: 8", "cpu: node_cpus", ":2: cpu of machine a is not a number; write one, or to read it live"},
       {"name: db-1", "name: web-1", ":8: the instance web-1 is listed twice"},
-      {"name: buy", "name: \"buy\\n  bind :1\"", R"(:10: "buy\x0a  bind :1" cannot be a name)"},
+      {"name: buy", R"(name: "buy\n  bind :1")", R"(:10: "buy\x0a  bind :1" cannot be a name)"},
       {"weight: 0.1", "load: 5", ":10: class buy has no load, which another class has"},
       {"[/checkout]", "['/a } || { always_true']", R"(:11: "/a } || { always_true" cannot be a path)"},
       {"10.0.0.1:80", "10.0.0.1:80 backup", ":6: address cannot be"},
