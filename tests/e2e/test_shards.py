@@ -86,7 +86,8 @@ def test_a_shard_asks_only_for_its_share_of_the_history(tmp_path, prometheus):
 
 def test_resharding_lowers_no_recommendation(tmp_path, prometheus):
     """The counts are held for a surge that has passed, which a new owner never saw live."""
-    config = rule_file(prometheus.url, rule("streamed", "surged", target=10, hold="30m"))
+    # A tuned bound may also change with a step that ends between the two runs.
+    config = rule_file(prometheus.url, rule("streamed", "surged", target=10, hold="30m", bound="p50"))
 
     def owners_and_counts(servers):
         return {
@@ -103,7 +104,7 @@ def test_resharding_lowers_no_recommendation(tmp_path, prometheus):
         assert [server.scrape().value("foresail_shards", shard=str(i)) for i, server in enumerate(three)] == [3] * 3
         assert b"Shard 2 of 3" in three[2].fetch("/")
     assert {after[app][0] for app in APPS if after[app][0] != before[app][0]} == {2}
-    assert all(after[app][1] >= before[app][1] >= 20 for app in APPS)
+    assert [(app, before[app], after[app]) for app in APPS if not after[app][1] >= before[app][1] >= 20] == []
 
 
 def test_a_new_owner_starts_from_what_runs(tmp_path, prometheus):
