@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <future>
 #include <thread>
 
 #include "cli/commands.h"
@@ -93,7 +94,8 @@ int Serve(const ServeOptions& options) {
   const WebLimits limits = LimitsOf(options);
   const Guard guard(options.basic_auth_file, options.bearer_token_file);
   Backend backend(options.config_file, RealSurroundings(options.storage_path), ShardOf(options));
-  const std::function<void()> reload = [&] { backend.Reload(); };
+  // On a thread that ends, as each HTTP thread would keep for good the stack and the malloc cache that a reload filled.
+  const std::function<void()> reload = [&] { std::async(std::launch::async, &Backend::Reload, &backend).get(); };
   Routes routes([&] { return backend.TakeSnapshot(); }, options.enable_lifecycle ? reload : nullptr);
   const auto handle = [&](const WebRequest& request) {
     const std::optional<WebResponse> refusal = guard.RefusalOf(request);
