@@ -187,9 +187,9 @@ void LiveRule::ExchangeModels() {
   training_.due = std::move(job);
 }
 
-void LiveRule::TrainIfDue(const std::stop_token& stop) {
+bool LiveRule::TrainIfDue(const std::stop_token& stop) {
   std::unique_lock lock(shared_mutex_);
-  if (!training_.due) return;
+  if (!training_.due) return false;
   const TrainingJob job = *std::exchange(training_.due, std::nullopt);
   training_.running = true;
   lock.unlock();
@@ -209,11 +209,12 @@ void LiveRule::TrainIfDue(const std::stop_token& stop) {
 
   lock.lock();
   training_.running = false;
-  if (!trained) return;
+  if (!trained) return true;
   training_.result = std::make_shared<const Trained>(*std::move(trained));
   ++training_.count;
   training_.last_seconds = seconds;
   training_.storage_failures += stored ? 0 : 1;
+  return true;
 }
 
 // Each problem is logged when it begins, not at every evaluation that it lasts for.

@@ -34,8 +34,8 @@ class LiveRule {
   // Evaluations go on meanwhile. Returns false once there is none that can be done before the next evaluation.
   bool CatchUp(const std::stop_token& stop = {});
 
-  // Trains and stores the models if that is due. Evaluations go on meanwhile.
-  void TrainIfDue(const std::stop_token& stop = {});
+  // Trains and stores the models if that is due, and returns whether it was. Evaluations go on meanwhile.
+  bool TrainIfDue(const std::stop_token& stop = {});
 
   // For the same data.
   void ReplaceSource(std::shared_ptr<SeriesSource> source) { source_.Replace(std::move(source)); }

@@ -1,5 +1,6 @@
 #include "rules/live/scheduler.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -169,7 +170,9 @@ void Scheduler::Train(const std::stop_token& stop) {
     const std::vector<std::shared_ptr<Entry>> entries = entries_;
     lock.unlock();
     for (const auto& entry : entries) {
-      if (!entry->cancel.stop_requested()) entry->rule->TrainIfDue(entry->cancel.get_token());
+      const bool worked = !entry->cancel.stop_requested() && entry->rule->TrainIfDue(entry->cancel.get_token());
+      // By itself malloc returns only the heap's top, so one block above a training's would keep them all resident.
+      if (worked) malloc_trim(0);
     }
     lock.lock();
   }
