@@ -94,7 +94,7 @@ int Serve(const ServeOptions& options) {
   const WebLimits limits = LimitsOf(options);
   const Guard guard(options.basic_auth_file, options.bearer_token_file);
   Backend backend(options.config_file, RealSurroundings(options.storage_path), ShardOf(options));
-  // On a thread that ends, as each HTTP thread would keep for good the stack and the malloc cache that a reload filled.
+  // On a short-lived thread. Otherwise each HTTP thread that served a reload would keep the stack pages it touched.
   const std::function<void()> reload = [&] { std::async(std::launch::async, &Backend::Reload, &backend).get(); };
   Routes routes([&] { return backend.TakeSnapshot(); }, options.enable_lifecycle ? reload : nullptr);
   const auto handle = [&](const WebRequest& request) {
@@ -110,7 +110,7 @@ int Serve(const ServeOptions& options) {
 
   while (Await({SIGHUP, kStopSignal}) == SIGHUP) {
     try {
-      reload();
+      backend.Reload();
     } catch (const InputError&) {
       // The backend has logged it, and runs on.
     }

@@ -171,7 +171,7 @@ void Scheduler::Train(const std::stop_token& stop) {
     lock.unlock();
     for (const auto& entry : entries) {
       const bool worked = !entry->cancel.stop_requested() && entry->rule->TrainIfDue(entry->cancel.get_token());
-      // By itself malloc returns only the heap's top, so one block above a training's would keep them all resident.
+      // The heap shrinks only from its top, so one live block above the memory just freed would keep it all resident.
       if (worked) malloc_trim(0);
     }
     lock.lock();
