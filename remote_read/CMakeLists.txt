@@ -2,16 +2,15 @@ find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(OpenSSL 3 REQUIRED)
 find_package(Snappy REQUIRED)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET GLOBAL libisal)
-pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 
 foresail_library(remote_read
   SOURCES
-    api_client.cc external_labels.cc grid_result.cc prometheus_source.cc query_range.cc remote_reader.cc
+    api_client.cc dialect.cc evaluator.cc external_labels.cc grid_result.cc prometheus_source.cc query_range.cc
+    remote_reader.cc
     http/client.cc http/connection.cc http/credentials.cc http/message.cc http/oauth2.cc http/secrets.cc
     http/tls.cc http/transport.cc http/url.cc
-    promql/dialect.cc promql/evaluator.cc promql/inspect.cc promql/lexer.cc promql/matcher.cc promql/parser.cc
     wire/frames.cc wire/json.cc wire/matrix_reply.cc wire/read_reply.cc wire/read_request.cc wire/sample.cc
     wire/xor_chunk.cc
-  USES series
+  USES promql
   PRIVATE Boost::headers OpenSSL::SSL PkgConfig::ISAL PkgConfig::RE2 Snappy::snappy Threads::Threads fmt::fmt
     spdlog::spdlog)

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <optional>
 
+#include "promql/inspect.h"
 #include "remote_read/api_client.h"
-#include "remote_read/promql/inspect.h"
 #include "remote_read/query_range.h"
 #include "remote_read/remote_reader.h"
 #include "series/error.h"

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "remote_read/promql/evaluator.h"
+#include "remote_read/evaluator.h"
 
 namespace foresail {
 namespace {

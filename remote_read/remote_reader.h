@@ -9,11 +9,11 @@
 #include <unordered_set>
 #include <vector>
 
+#include "promql/local_expr.h"
 #include "remote_read/api_client.h"
+#include "remote_read/dialect.h"
 #include "remote_read/external_labels.h"
 #include "remote_read/grid_result.h"
-#include "remote_read/promql/dialect.h"
-#include "remote_read/promql/parser.h"
 #include "remote_read/wire/read_reply.h"
 
 namespace foresail {

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "bench/faults/dice.h"
-#include "remote_read/promql/evaluator.h"
+#include "remote_read/evaluator.h"
 
 namespace foresail::faults {
 namespace {

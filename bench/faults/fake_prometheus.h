@@ -4,7 +4,7 @@
 #include <map>
 
 #include "bench/faults/schedule.h"
-#include "remote_read/promql/parser.h"
+#include "promql/local_expr.h"
 #include "remote_read/source.h"
 #include "remote_read/wire/sample.h"
 

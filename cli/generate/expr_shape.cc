@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "remote_read/promql/parser.h"
+#include "promql/local_expr.h"
 
 namespace foresail {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "remote_read/promql/matcher.h"
+#include "promql/matcher.h"
 
 namespace foresail {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "remote_read/promql/parser.h"
+#include "promql/local_expr.h"
 
 namespace foresail {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "cli/generate/expr_shape.h"
-#include "remote_read/promql/matcher.h"
+#include "promql/matcher.h"
 
 namespace foresail {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "exporter/series_labels.h"
-#include "remote_read/promql/inspect.h"
+#include "promql/inspect.h"
 
 namespace foresail {
 namespace {

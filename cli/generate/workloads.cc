@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "remote_read/promql/parser.h"
+#include "promql/local_expr.h"
 #include "series/error.h"
 
 namespace foresail {

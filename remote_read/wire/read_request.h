@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "remote_read/promql/matcher.h"
+#include "promql/matcher.h"
 #include "remote_read/wire/fields.h"
 #include "series/time.h"
 

@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "engine/limits.h"
-#include "remote_read/promql/inspect.h"
+#include "promql/inspect.h"
 #include "rules/config/scale.h"
 
 namespace foresail {

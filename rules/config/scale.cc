@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "remote_read/promql/inspect.h"
+#include "promql/inspect.h"
 #include "rules/config/events.h"
 #include "rules/config/slo.h"
 

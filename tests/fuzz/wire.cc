@@ -3,7 +3,7 @@
 #include <snappy.h>
 
 #include "exporter/read/request.h"
-#include "remote_read/promql/evaluator.h"
+#include "remote_read/evaluator.h"
 #include "remote_read/wire/matrix_reply.h"
 #include "remote_read/wire/read_reply.h"
 #include "series/error.h"

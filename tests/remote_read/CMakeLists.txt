@@ -1,5 +1,5 @@
 foresail_test(remote_read
-  SOURCES config_test.cc evaluator_test.cc promql_test.cc reply_test.cc transport_test.cc wire_encoder.cc
+  SOURCES config_test.cc dialect_test.cc evaluator_test.cc reply_test.cc transport_test.cc wire_encoder.cc
     xor_chunk_test.cc
   LINK foresail::remote_read rapidcheck)
 

@@ -1,4 +1,4 @@
-#include "remote_read/promql/inspect.h"
+#include "promql/inspect.h"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "remote_read/promql/lexer.h"
-#include "remote_read/promql/parser.h"
+#include "promql/lexer.h"
+#include "promql/local_expr.h"
 #include "series/error.h"
 
 namespace foresail {

@@ -1,9 +1,9 @@
+#include "promql/inspect.h"
+
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
-#include "remote_read/promql/dialect.h"
-#include "remote_read/promql/inspect.h"
-#include "remote_read/promql/parser.h"
+#include "promql/local_expr.h"
 #include "tests/support/refusal.h"
 
 namespace foresail {
@@ -116,17 +116,6 @@ TEST(LongestRange, LooksAtRangesAndSubqueriesOnly) {
   EXPECT_EQ(LongestRange("rate(a{b=\"[9h]\"}[1m]) # [8h]"), 1min);
   EXPECT_EQ(LongestRange("sum(a)"), std::nullopt);
   EXPECT_EQ(LongestRange("rate(a[1m"), std::nullopt);
-}
-
-TEST(DialectOf, KnowsWhichVersionsChangedWhat) {
-  const auto of = [](const std::string& data) { return DialectOf(R"({"status":"success","data":{)" + data + "}}"); };
-  EXPECT_EQ(of(R"("version":"2.50.1+ds")"), (Dialect{false, false}));
-  EXPECT_EQ(of(R"("version":"2.51.0")"), (Dialect{true, false}));
-  EXPECT_EQ(of(R"("version":"3.0.0-rc.1")"), (Dialect{true, true}));
-  EXPECT_EQ(of(R"("version":"0.37.2")"), std::nullopt);
-  EXPECT_EQ(of(R"("application":"Grafana Mimir","version":"2.15.0")"), std::nullopt);
-  EXPECT_EQ(of(""), std::nullopt);
-  EXPECT_EQ(DialectOf("<html>"), std::nullopt);
 }
 
 }  // namespace

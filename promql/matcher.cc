@@ -1,4 +1,4 @@
-#include "remote_read/promql/matcher.h"
+#include "promql/matcher.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>

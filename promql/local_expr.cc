@@ -1,4 +1,4 @@
-#include "remote_read/promql/parser.h"
+#include "promql/local_expr.h"
 
 #include <strings.h>
 

@@ -4,9 +4,9 @@
 #include <map>
 #include <vector>
 
+#include "promql/local_expr.h"
+#include "remote_read/dialect.h"
 #include "remote_read/grid_result.h"
-#include "remote_read/promql/dialect.h"
-#include "remote_read/promql/parser.h"
 #include "remote_read/wire/sample.h"
 
 namespace foresail {

@@ -1,4 +1,4 @@
-#include "remote_read/promql/evaluator.h"
+#include "remote_read/evaluator.h"
 
 #include <algorithm>
 #include <cmath>

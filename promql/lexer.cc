@@ -1,4 +1,4 @@
-#include "remote_read/promql/lexer.h"
+#include "promql/lexer.h"
 
 #include <fmt/format.h>
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "remote_read/promql/lexer.h"
-#include "remote_read/promql/matcher.h"
+#include "promql/lexer.h"
+#include "promql/matcher.h"
 #include "series/time.h"
 
 namespace foresail {

@@ -1,4 +1,4 @@
-#include "remote_read/promql/dialect.h"
+#include "remote_read/dialect.h"
 
 #include <re2/re2.h>
 

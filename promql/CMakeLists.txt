@@ -1,0 +1,6 @@
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
+
+foresail_library(promql
+  SOURCES inspect.cc lexer.cc local_expr.cc matcher.cc
+  USES series
+  PRIVATE PkgConfig::RE2 fmt::fmt)
