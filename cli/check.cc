@@ -2,16 +2,11 @@
 
 #include <algorithm>
 
+#include "cli/check/finding.h"
 #include "cli/commands.h"
 #include "cli/place/survey_once.h"
 #include "cli/table.h"
 #include "remote_read/prometheus_source.h"
-#include "rules/live/join.h"
-#include "rules/live/model_store.h"
-#include "rules/live/rule_reader.h"
-#include "scaling/twin/notation.h"
-#include "scaling/twin/queue.h"
-#include "series/error.h"
 #include "series/json.h"
 
 namespace foresail {
@@ -25,13 +20,6 @@ struct CheckOptions {
   std::string format = "table";
 };
 
-struct Finding {
-  const RuleConfig* rule;
-  std::optional<std::size_t> series;
-  std::vector<std::string> problems;
-  bool source_failed = false;  // Rather than the rule being wrong.
-};
-
 struct PlacementFinding {
   std::string group;
   std::vector<std::string> problems;
@@ -41,64 +29,6 @@ struct PlacementFinding {
 int ExitCodeOf(const auto& finding) {
   if (finding.problems.empty()) return 0;
   return finding.source_failed ? kExitFailure : kExitBadInput;
-}
-
-void CheckInputs(const RuleConfig& rule, SeriesSource& source, Timestamp now, std::span<const LiveSample> samples,
-                 Finding& finding) {
-  for (const Input& input : rule.inputs) {
-    Join join(source.Read({input.expr, {now, rule.interval, 1}, JoinedSeriesLimit(rule)}, {}), MatchLabels(rule),
-              Join::Unlabelled::kEveryLoad);
-    for (const LiveSample& sample : samples) {
-      if (join.Matches(sample.labels).size() == 1) continue;
-      finding.problems.push_back(fmt::format("input {} {}", input.name, join.DescribeMismatch(sample.labels)));
-    }
-  }
-}
-
-Finding TryLive(const RuleConfig& rule, SeriesSource& source) {
-  Finding finding{.rule = &rule};
-  try {
-    const Timestamp now = WallClock();
-    const std::vector<LiveSample> samples = RuleReader(rule, source).ReadLive(now, {});
-    finding.series = samples.size();
-    if (samples.empty()) finding.problems.emplace_back(kNoSeriesProblem);
-    for (const LiveSample& sample : samples) {
-      if (!sample.problem.empty())
-        finding.problems.push_back(fmt::format("{}: {}", sample.labels.ToString(), sample.problem));
-      const std::optional<Slo> slo = sample.workload ? sample.workload->slo : std::nullopt;
-      if (slo && !FixedSlo(rule) && !rule.engine.policy->shared_latency && !IsAttainable(*slo)) {
-        finding.problems.push_back(fmt::format("{}: {}", sample.labels.ToString(), DescribeUnattainable(*slo)));
-      }
-      for (const std::string& problem : sample.unmatched) {
-        finding.problems.push_back(fmt::format("{}: {}", sample.labels.ToString(), problem));
-      }
-      if (!IsLoad(sample.load)) {
-        finding.problems.push_back(
-            fmt::format("{}: the load is {}; expr must give a finite number that is not negative",
-                        sample.labels.ToString(), sample.load));
-      }
-    }
-    CheckInputs(rule, source, now, samples, finding);
-  } catch (const ReadError& error) {
-    finding.problems.emplace_back(error.what());
-    finding.source_failed = !error.query_at_fault();
-  }
-  return finding;
-}
-
-void CheckGoal(Finding& finding) {
-  const RuleConfig& rule = *finding.rule;
-  const std::optional<Slo> slo = FixedSlo(rule);
-  if (!slo || IsAttainable(*slo)) return;
-  finding.problems.push_back(DescribeUnattainable(*slo) + "; raise latency, or serve will ask for max");
-}
-
-void CheckModelFile(Finding& finding) {
-  try {
-    if (!finding.rule->model_file.empty()) LoadModelFile(*finding.rule);
-  } catch (const InputError& error) {
-    finding.problems.emplace_back(error.what());
-  }
 }
 
 PlacementFinding CheckPlacement(const Config& config, const PlacementConfig& placement, bool live) {
@@ -121,6 +51,7 @@ void PrintAsJson(const std::vector<Finding>& findings, const std::vector<Placeme
       json.Field("policy", PolicyOf(*finding.rule));
       json.Field("series", finding.series);
       json.Key("problems").Array(finding.problems);
+      json.Key("notes").Array(finding.notes);
     });
     if (placements.empty()) return;
     json.Key("placements").Objects(placements, [&](const PlacementFinding& finding) {
@@ -149,7 +80,10 @@ void PrintAsTable(const std::vector<Finding>& findings, const std::vector<Placem
                     finding.problems.empty() ? "ok" : "FAILED"});
   }
   if (!findings.empty()) PrintTable(rows);
-  for (const Finding& finding : findings) PrintProblems("rule " + finding.rule->name, finding.problems);
+  for (const Finding& finding : findings) {
+    PrintProblems("rule " + finding.rule->name, finding.problems);
+    PrintProblems("note on rule " + finding.rule->name, finding.notes);
+  }
   for (const auto& [group, problems, source_failed] : placements) {
     PrintProblems("placement " + group, problems.empty() ? std::vector<std::string>{"ok"} : problems);
   }
@@ -161,10 +95,7 @@ int Check(const CheckOptions& options) {
   std::vector<Finding> findings;
   int code = 0;
   for (const RuleConfig& rule : config.rules) {
-    Finding& finding = findings.emplace_back(options.live ? TryLive(rule, *source) : Finding{.rule = &rule});
-    CheckGoal(finding);
-    CheckModelFile(finding);
-    code = std::max(code, ExitCodeOf(finding));
+    code = std::max(code, ExitCodeOf(findings.emplace_back(CheckRule(rule, options.live ? source.get() : nullptr))));
   }
   std::vector<PlacementFinding> placements;
   for (const auto& placement : config.placements) {

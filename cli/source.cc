@@ -11,6 +11,7 @@
 #include "promql/inspect.h"
 #include "remote_read/prometheus_source.h"
 #include "rules/live/history_loader.h"
+#include "rules/live/load_shapes.h"
 #include "series/error.h"
 #include "simulation/doubts.h"
 
@@ -57,9 +58,9 @@ Source FromTrace(const SourceOptions& options) {
 Config ConfigOfFlags(const SourceOptions& options) {
   WithPlace("--prometheus.url", [&] { CheckUrl(options.prometheus_url); });
   WithPlace("--expr", [&] { CheckExpr(options.expr); });
-  const EngineSettings engine{.horizon = options.default_horizon, .partial_for = PartialFor(options.expr)};
-  return {.prometheus = {.url = options.prometheus_url},
-          .rules = {{.name = "--expr", .expr = options.expr, .engine = engine}}};
+  RuleConfig rule{.name = "--expr", .expr = options.expr, .engine = {.horizon = options.default_horizon}};
+  FitEngineToExpr(rule);
+  return {.prometheus = {.url = options.prometheus_url}, .rules = {rule}};
 }
 
 Source FromPrometheus(const SourceOptions& options) {
@@ -71,8 +72,10 @@ Source FromPrometheus(const SourceOptions& options) {
 
   const auto server = ConnectToPrometheus(config.prometheus);
   RuleReader reader(rule, *server);
+  LoadShapes shapes(rule);
   HistoryLoader loader(rule, reader, [&](const Labels& labels, StepIndex first, std::span<const StepSample> samples) {
     source.recording.Record(labels, first, samples);
+    shapes.Record(labels, first, samples);
     if (!options.to_replay) return;
     Timestamp time = StartOf(first, rule.engine.step);
     for (const StepSample& sample : samples) {
@@ -84,12 +87,14 @@ Source FromPrometheus(const SourceOptions& options) {
   });
   Progress progress;
   const Timestamp now = WallClock();
-  reader.ReadLoad({now, rule.interval, 1}, {});  // A query that is wrong at any time must fail, not leave gaps.
-  if (options.to_replay) source.live = reader.ReadLive(now, {});
+  // This measures the lag, and fails a query that is wrong at any time, which would otherwise leave only gaps.
+  source.live = reader.ReadLive(now, {});
+  for (const std::string& problem : reader.slow_scrapes()) spdlog::warn("{}", problem);
   while (loader.IsBehind(now)) {
     progress.Show("reading", loader.ShareLoaded(now));
     loader.LoadSlice(now, options.most_series, {});
   }
+  for (const std::string& problem : shapes.Problems()) spdlog::warn("{}", problem);
   return source;
 }
 

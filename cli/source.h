@@ -29,8 +29,8 @@ struct SourceOptions {
 struct Source {
   std::string name;  // For people.
   EngineSettings settings;
-  Recording recording;           // Not empty.
-  std::vector<LiveSample> live;  // To replay.
+  Recording recording;  // Not empty.
+  std::vector<LiveSample> live;
 };
 
 // Throws InputError or ReadError.

@@ -20,8 +20,9 @@ void Decider::Recall(const TimeGrid& grid, std::span<const double> loads) {
   std::stable_sort(recalled_.begin(), recalled_.end(), [](const auto& a, const auto& b) { return a.time < b.time; });
 }
 
-void Decider::Observe(Timestamp now, const LiveSample& sample) {
-  projected_ = trend_.Project(sample.load);
+void Decider::Observe(Timestamp now, const LiveSample& sample, const Belief& belief) {
+  belief_ = belief;
+  projected_ = trend_.Project(belief.load);
   problem_ = sample.problem;
   const Timestamp last_load = std::exchange(load_time_, now);
   // Evaluations that never ran leave as much of a gap as those that failed.
@@ -36,18 +37,33 @@ void Decider::Observe(Timestamp now, const LiveSample& sample) {
     if (workload_) workload_time_ = now;
     if (workload_ && workload_->readings.queue_length) queue_length_time_ = now;
   }
+  TrackInflation(now);
   if (hold_ == Hold::kRebuilt && workload_) {
     for (const DecisionMemory::Reading& past : std::exchange(recalled_, {})) AddToHold(past);
   } else {
     std::erase_if(recalled_, [&](const auto& past) { return past.time < now - policy_.hold || past.time > now; });
-    recalled_.push_back({now, sample.load});
+    recalled_.push_back({now, belief.load});
   }
 }
 
-bool Decider::RenewDemand(Timestamp now, double load, const Foresight& foresight) {
+void Decider::TrackInflation(Timestamp now) {
+  constexpr Duration kTimeToShrink = std::chrono::minutes(10);  // Twice an HPA's default window.
+  if (!workload_ || !workload_->current) return;
+  if (belief_.unconfirmed) {
+    inflation_ = {inflation_ ? inflation_->replicas_before : *workload_->current, now + kTimeToShrink};
+  } else if (inflation_ && now > inflation_->until) {
+    inflation_.reset();
+  }
+}
+
+std::optional<int> Decider::NeededCurrent() const {
+  return inflation_ && workload_->current ? std::min(*workload_->current, inflation_->replicas_before)
+                                          : workload_->current;
+}
+
+bool Decider::RenewDemand(Timestamp now, const Foresight& foresight) {
   if (!workload_) return false;
-  Observation seen = ObservationAt(now, load, *workload_, foresight);
-  seen.projected = projected_;
+  Observation seen = LiveObservation(now, foresight);
   seen.workload.slo->latency = *policy_.shared_latency;
   demand_ = {SizedLoad(policy_, seen), workload_->slo->service, workload_->min, workload_->max};
   return true;
@@ -82,18 +98,41 @@ Observation Decider::ObservationAt(Timestamp now, double load, const Workload& w
   return seen;
 }
 
-void Decider::BeginWarmUp(StepIndex first, StepIndex end, Timestamp now) {
+Observation Decider::LiveObservation(Timestamp now, const Foresight& foresight) const {
+  Observation seen = ObservationAt(now, belief_.load, *workload_, foresight);
+  seen.workload.current = NeededCurrent();
+  seen.projected = projected_;
+  seen.lag = belief_.lag;
+  seen.unseen = belief_.unseen;
+  seen.unconfirmed = belief_.unconfirmed;
+  return seen;
+}
+
+Sight Decider::SightAt(Timestamp now, State state) const {
+  if (hold_ == Hold::kUnknown || (hold_ == Hold::kProvisional && workload_->current)) return Sight::kReadingHistory;
+  if (belief_.stalled) return Sight::kStalled;
+  // What only its values suggest must not hold the count, which alone could show them to be innocent.
+  if (!belief_.not_total.empty() && belief_.not_total == settings_.not_total) return Sight::kNoTotal;
+  const bool lost_queue = !workload_->readings.queue_length && queue_length_time_ >= now - settings_.keep_for;
+  return state == State::kStale || !problem_.empty() || !share_is_sure_ || lost_queue ? Sight::kImpaired
+                                                                                      : Sight::kClear;
+}
+
+void Decider::BeginWarmUp(StepIndex first, StepIndex end, Timestamp now, const Vetter& vetter) {
   tuner_.reset();
   if (!workload_) return;
   if (policy_.IsTuned()) tuner_.emplace(policy_, settings_.step, workload_->slo.has_value());
   if (hold_ == Hold::kRebuilt) return;
+  // What came before the history could not be vetted. A surge that was real is in the steps.
+  const double ceiling = vetter.Ceiling(workload_->target);
+  if (std::erase_if(recalled_, [&](const auto& past) { return past.load > ceiling; }) > 0) memory_.desired.reset();
   // Ill health or a gap holds the count for as long as it lasts, so the rebuilding starts before it.
   StepIndex believed_end = end;
   while (believed_end > std::max(first, series_.load.begin()) && std::isnan(series_.load.At(believed_end - 1))) {
     --believed_end;
   }
   rebuilding_ = {.now = now,
-                 .running = std::max(workload_->current.value_or(0), memory_.desired.value_or(0)),
+                 .running = std::max(NeededCurrent().value_or(0), memory_.desired.value_or(0)),
                  .recovered_at = memory_.last ? memory_.recovered_at : now + policy_.rate_window,
                  .next = believed_end - StepsIn(Reach(policy_), settings_.step) - 2};
   memory_ = {};
@@ -153,11 +192,11 @@ void Decider::EndWarmUp(StepIndex end, bool provisional) {
 void Decider::Report(Timestamp now, const Foresight& foresight, Budget& budget, SeriesStatus& status) {
   if (!status.load) {
     ReportSilence(now, status);
-  } else if (workload_) {
+  } else if (workload_ && !belief_.is_counter) {
     ReportDecision(now, foresight, budget, status);
   } else {
     Withdraw();
-    status.explanation = fmt::format("No recommendation, because {}.", problem_);
+    status.explanation = fmt::format("No recommendation, because {}.", workload_ ? belief_.not_total : problem_);
   }
   status.desired = desired_;
   if (desired_) desired_history_.Set(StepAt(now, settings_.step), static_cast<float>(*desired_));
@@ -169,14 +208,8 @@ void Decider::Withdraw() {
 }
 
 void Decider::ReportDecision(Timestamp now, const Foresight& foresight, Budget& budget, SeriesStatus& status) {
-  Observation seen = ObservationAt(now, *status.load, *workload_, foresight);
-  seen.projected = projected_;
-  const bool lost_queue = !workload_->readings.queue_length && queue_length_time_ >= now - settings_.keep_for;
-  if (status.state == State::kStale || !problem_.empty() || !share_is_sure_ || lost_queue)
-    seen.sight = Sight::kImpaired;
-  if (hold_ == Hold::kUnknown || (hold_ == Hold::kProvisional && workload_->current)) {
-    seen.sight = Sight::kReadingHistory;
-  }
+  Observation seen = LiveObservation(now, foresight);
+  seen.sight = SightAt(now, status.state);
   status.workload = workload_;
   status.decision = Decide(policy_, seen, memory_);
   status.explanation = Explain(policy_, seen, *status.decision);

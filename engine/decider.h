@@ -3,6 +3,7 @@
 #include "engine/samples.h"
 #include "engine/settings.h"
 #include "engine/status.h"
+#include "engine/vetting/vetter.h"
 #include "inference/features/variates.h"
 #include "scaling/tuner.h"
 #include "scaling/twin/holt.h"
@@ -25,17 +26,17 @@ class Decider {
   void Recall(const TimeGrid& grid, std::span<const double> loads);
 
   // A live sample with a valid load.
-  void Observe(Timestamp now, const LiveSample& sample);
+  void Observe(Timestamp now, const LiveSample& sample, const Belief& belief);
 
   // Under a shared goal, between Observe and Report: what it would be sized for, and then its part of the goal.
-  bool RenewDemand(Timestamp now, double load, const Foresight& foresight);
+  bool RenewDemand(Timestamp now, const Foresight& foresight);
   const std::optional<Demand>& demand() const { return demand_; }
   void TakeShare(const GoalShare& share, std::size_t index);
 
   // Between these two, the steps [first, end) pass again. They rebuild the tuning, and the first time also the hold.
   // A provisional warm-up leaves days out. Until a full one rebuilds the hold again, what runs is kept.
   bool NeedsWarmUp() const { return workload_ && hold_ == Hold::kUnknown; }
-  void BeginWarmUp(StepIndex first, StepIndex end, Timestamp now);
+  void BeginWarmUp(StepIndex first, StepIndex end, Timestamp now, const Vetter& vetter);
   void EndWarmUp(StepIndex end, bool provisional);
 
   // A step with a load has ended.
@@ -47,6 +48,7 @@ class Decider {
   // The last recommendation no longer stands.
   void Withdraw();
 
+  std::optional<int> desired() const { return desired_; }
   const History& desired_history() const { return desired_history_; }
 
  private:
@@ -60,8 +62,18 @@ class Decider {
     std::size_t next_recalled = 0;
   };
 
+  // The workload follows a rise that is not confirmed, and what it then runs is no sign of need.
+  struct Inflation {
+    int replicas_before = 0;
+    Timestamp until;
+  };
+
+  void TrackInflation(Timestamp now);
+  std::optional<int> NeededCurrent() const;
   Workload PastWorkload() const;
   Observation ObservationAt(Timestamp now, double load, const Workload& workload, const Foresight& foresight) const;
+  Observation LiveObservation(Timestamp now, const Foresight& foresight) const;
+  Sight SightAt(Timestamp now, State state) const;
   void RebuildUntil(StepIndex step);
   void RecallUntil(Timestamp time);
   void AddToHold(const DecisionMemory::Reading& past);
@@ -73,8 +85,10 @@ class Decider {
   const Variates& series_;
 
   Timestamp load_time_;
+  Belief belief_;
   std::optional<Workload> workload_;
   Timestamp workload_time_;
+  std::optional<Inflation> inflation_;
   std::string problem_;
   std::optional<Timestamp> queue_length_time_;
   std::optional<Demand> demand_;

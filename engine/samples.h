@@ -32,6 +32,8 @@ struct StepSample {
   std::span<const double> inputs;  // As many as the settings say.
   bool healthy = true;
   std::span<const double> instants;  // The evenly spaced loads that `load` is the mean of, where they are known.
+  double terms = kGap;  // The fewest series that the load was a sum of, where that is known. So is the next.
+  double replicas = kGap;
 };
 
 // A rule's part of a goal that it shares.
@@ -48,6 +50,10 @@ struct LiveSample {
   std::string problem;                 // Why a rule with a policy has no workload for it.
   bool read_failed = false;            // The problem may pass, so the last workload stands for a while.
   std::vector<std::string> unmatched;  // Why readings are missing, which the workload does without.
+  Duration lag{};                      // The load is that of this long ago, as later samples have yet to come.
+  bool stalled = false;                // No new sample has come when one was due.
+  double terms = kGap;                 // How many series the load is a sum of.
+  double earlier_load = kGap;          // On a first read: the load from before any wrong sample that shows now.
 };
 
 }  // namespace foresail

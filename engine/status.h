@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/vetting/belief.h"
 #include "inference/ensemble/accuracy.h"
 #include "scaling/decision.h"
 #include "scaling/twin/twin.h"
@@ -40,6 +41,7 @@ struct SeriesStatus {
 
   std::optional<Timestamp> evaluated;  // When there last was a live load. All below expires `keep_for` after it.
   std::optional<double> load;
+  Belief belief;  // Of that load.
   std::optional<Forecast> forecast;
   std::shared_ptr<const Forecast> outlook;  // May be null. In longer steps; it applies from the forecast's end on.
   std::vector<ModelShare> shares;

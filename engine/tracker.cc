@@ -50,6 +50,7 @@ std::string DescribeFlatness(const Forecast& forecast, const std::optional<Accur
 
 Tracker::Tracker(const EngineSettings& settings)
     : settings_(settings),
+      vetter_(settings),
       variates_(StepsIn(settings.history, settings.step),
                 std::max<std::int64_t>(Lookback(settings.Forecasting()), Trail::kSteps), settings.inputs) {
   if (settings.policy) decider_.emplace(settings, variates_);
@@ -57,13 +58,18 @@ Tracker::Tracker(const EngineSettings& settings)
 
 void Tracker::Record(StepIndex step, const StepSample& sample) {
   if (!IsLoad(sample.load)) return;
+  // Without `current`, the workload is taken to do as it is told.
+  const bool is_told = decider_ && std::isnan(sample.replicas);
+  const Vetter::Verdict verdict =
+      vetter_.Judge(step, sample, is_told ? decider_->desired_history().At(step) : sample.replicas);
+  if (verdict == Vetter::Verdict::kWrong) return;
   if (std::isnan(variates_.Observed(step))) ++observed_steps_;
   first_seen_ = std::min(first_seen_, StartOf(step, settings_.step));
   const auto load = static_cast<float>(sample.load);
   variates_.recent.Set(step, load);
   const bool partial =
       settings_.partial_for > 0s && StartOf(step, settings_.step) <= first_seen_ + settings_.partial_for;
-  const bool learnable = sample.healthy && !partial && !settings_.Excludes(step);
+  const bool learnable = verdict == Vetter::Verdict::kSound && sample.healthy && !partial && !settings_.Excludes(step);
   variates_.load.Set(step, learnable ? load : kGap);
   for (std::size_t i = 0; i < sample.inputs.size(); ++i) {
     variates_.inputs[i].Set(step, learnable && IsInput(sample.inputs[i]) ? static_cast<float>(sample.inputs[i]) : kGap);
@@ -97,10 +103,13 @@ void Tracker::Observe(Timestamp now, const LiveSample& sample) {
   if (!IsLoad(sample.load)) return;
   load_ = sample.load;
   load_time_ = now;
-  if (decider_) decider_->Observe(now, sample);
+  const std::optional<int> current = sample.workload ? sample.workload->current : std::nullopt;
+  const std::optional<int> replicas = current || !decider_ ? current : decider_->desired();
+  belief_ = vetter_.Weigh(now, sample, replicas ? *replicas : double{kGap});
+  if (decider_) decider_->Observe(now, sample, belief_);
 }
 
-bool Tracker::RenewDemand(Timestamp now) { return load_ && decider_->RenewDemand(now, *load_, ForesightAt(now)); }
+bool Tracker::RenewDemand(Timestamp now) { return load_ && decider_->RenewDemand(now, ForesightAt(now, belief_.lag)); }
 
 bool Tracker::NeedsWarmUp(const Lineup& lineup) const {
   return !forecaster_ || forecaster_->lineup().trained != lineup.trained || (decider_ && decider_->NeedsWarmUp());
@@ -112,23 +121,25 @@ void Tracker::WarmUp(const std::shared_ptr<const Lineup>& lineup, StepIndex end,
                            variates_.load.known() > std::max(steps, StepsToTrain(settings_.Forecasting()));
   const StepIndex first = end - steps;
   forecaster_.emplace(variates_, lineup, first, [this](StepIndex step) {
-    if (decider_) decider_->Pass(step, ForesightAt(StartOf(step + 1, settings_.step)));
+    if (decider_) decider_->Pass(step, ForesightAt(StartOf(step + 1, settings_.step), 0s));
   });
-  if (decider_) decider_->BeginWarmUp(first, end, now);
+  if (decider_) decider_->BeginWarmUp(first, end, now, vetter_);
   Forecaster::Advance(std::array{&*forecaster_}, end);
   if (decider_) decider_->EndWarmUp(end, provisional);
 }
 
-const Forecast* Tracker::UsableForecast(Timestamp now) const {
+const Forecast* Tracker::UsableForecast(Timestamp now, Duration lag) const {
   const Forecast* forecast = forecaster_ && HasEnoughHistory() ? forecaster_->Latest() : nullptr;
   const Duration lead = settings_.policy ? settings_.policy->Lead() : 0s;
-  const bool covers = forecast && StartOf(forecast->origin, settings_.step) <= now && now + lead < forecast->End();
+  // A horizon that is too short for the lag as well is no reason to do without: its last step stands for the rest.
+  const bool covers =
+      forecast && StartOf(forecast->origin, settings_.step) <= now && now - lag + lead < forecast->End();
   return covers ? forecast : nullptr;
 }
 
-Foresight Tracker::ForesightAt(Timestamp now) const {
+Foresight Tracker::ForesightAt(Timestamp now, Duration lag) const {
   if (!forecaster_ || !HasEnoughHistory()) return {};
-  return {UsableForecast(now), forecaster_->Foreseen(now, kIncidentNotice)};
+  return {UsableForecast(now, lag), forecaster_->Foreseen(now - lag, kIncidentNotice)};
 }
 
 SeriesStatus Tracker::Evaluate(Timestamp now, Budget& budget) {
@@ -136,6 +147,7 @@ SeriesStatus Tracker::Evaluate(Timestamp now, Budget& budget) {
                       .evaluated = load_time_,
                       .load = std::exchange(load_, std::nullopt)};
   if (status.load) {
+    status.belief = belief_;
     ReportForecast(now, status);
   } else {
     status.state = State::kStale;
@@ -143,7 +155,7 @@ SeriesStatus Tracker::Evaluate(Timestamp now, Budget& budget) {
                                              FormatTime(std::chrono::floor<std::chrono::seconds>(*load_time_)))
                                : "It has no valid load now.";
   }
-  if (decider_) decider_->Report(now, ForesightAt(now), budget, status);
+  if (decider_) decider_->Report(now, ForesightAt(now, belief_.lag), budget, status);
   status.trail = TrailUntil(now);
   return status;
 }
@@ -154,7 +166,7 @@ void Tracker::ReportForecast(Timestamp now, SeriesStatus& status) const {
   } else if (!HasEnoughHistory()) {
     status.reason = fmt::format("It has {} of history, and a forecast needs {}.", FormatDuration(status.history_held),
                                 FormatDuration(settings_.StepsToForecast() * settings_.step));
-  } else if (const Forecast* forecast = UsableForecast(now)) {
+  } else if (const Forecast* forecast = UsableForecast(now, belief_.lag)) {
     status.state = State::kReady;
     status.forecast = *forecast;
     if (outlook_ && std::chrono::abs(now - outlook_made_) < 2 * kOutlookEvery) status.outlook = outlook_;
@@ -169,12 +181,12 @@ void Tracker::ReportForecast(Timestamp now, SeriesStatus& status) const {
 
 bool Tracker::NeedsOutlook(Timestamp now) const {
   return settings_.outlook > settings_.horizon && std::chrono::abs(now - outlook_made_) >= kOutlookEvery &&
-         UsableForecast(now);
+         UsableForecast(now, belief_.lag);
 }
 
 void Tracker::RenewOutlook(Timestamp now) {
-  auto outlook =
-      MakeOutlook({&variates_, UsableForecast(now)->origin}, settings_.step, settings_.outlook + kOutlookEvery);
+  auto outlook = MakeOutlook({&variates_, UsableForecast(now, belief_.lag)->origin}, settings_.step,
+                             settings_.outlook + kOutlookEvery);
   outlook_ = outlook ? std::make_shared<const Forecast>(*std::move(outlook)) : nullptr;
   outlook_made_ = now;
 }

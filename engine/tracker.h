@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/decider.h"
+#include "engine/vetting/vetter.h"
 #include "inference/ensemble/forecaster.h"
 
 namespace foresail {
@@ -47,13 +48,15 @@ class Tracker {
   // calibration, the tuning and the hold.
   void WarmUp(const std::shared_ptr<const Lineup>& lineup, StepIndex end, Timestamp now);
 
-  const Forecast* UsableForecast(Timestamp now) const;
-  Foresight ForesightAt(Timestamp now) const;
+  // With a load that is `lag` old, a forecast starts so much earlier, and must reach so much further.
+  const Forecast* UsableForecast(Timestamp now, Duration lag) const;
+  Foresight ForesightAt(Timestamp now, Duration lag) const;
 
   void ReportForecast(Timestamp now, SeriesStatus& status) const;
   Trail TrailUntil(Timestamp now) const;
 
   const EngineSettings& settings_;
+  Vetter vetter_;
   Variates variates_;
   std::int64_t observed_steps_ = 0;  // Unlike the history's own count, with those that may not be learnt from.
   Timestamp first_seen_ = Timestamp::max();
@@ -64,6 +67,7 @@ class Tracker {
   Timestamp outlook_made_;
 
   std::optional<double> load_;  // Until the next Evaluate.
+  Belief belief_;
   std::optional<Timestamp> load_time_;
   std::optional<Decider> decider_;
 };

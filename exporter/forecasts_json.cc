@@ -30,6 +30,8 @@ void WriteSeries(const ExportedSeries& exported, JsonWriter& json) {
   json.Field("evaluated", series.evaluated);
   json.Field("history_held_seconds", Seconds(series.history_held));
   json.Field("load", series.load);
+  json.Field("lag_seconds", series.load ? std::optional(Seconds(series.belief.lag)) : std::nullopt);
+  json.Field("not_total", IfAny(series.belief.not_total));
   json.Field("predictive_replicas", decision ? decision->proposal.predictive : std::nullopt);
   json.Field("reactive_replicas", decision ? std::optional(decision->proposal.reactive) : std::nullopt);
   json.Field("desired_replicas", series.desired);
@@ -55,6 +57,7 @@ std::string RenderForecasts(const Snapshot& snapshot, std::string_view only_rule
       json.Field("step_seconds", Seconds(engine.step));
       json.Field("history_needed_seconds", Seconds(engine.StepsToForecast() * engine.step));
       json.Field("problem", IfAny(rule->problem));
+      json.Key("warnings").Array(rule->warnings);
       json.Field("training", rule->training);
       json.Key("series").Objects(ExportSeries(*rule), [&](const auto& series) { WriteSeries(series, json); });
     });

@@ -8,8 +8,8 @@
 namespace foresail {
 namespace {
 
-constexpr std::array<std::string_view, 8> kTaken{"ahead", "bound", "instance", "job",
-                                                 "model", "rule",  "source",   "state"};
+constexpr std::array<std::string_view, 9> kTaken{"ahead", "bound", "doubt",  "instance", "job",
+                                                 "model", "rule",  "source", "state"};
 constexpr std::string_view kPrefix = "exported_";
 
 // Gives renamed labels as many prefixes as it takes to be clear of every name that the rule's series have, so that two

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
 #include "promql/lexer.h"
 #include "promql/local_expr.h"
@@ -12,8 +10,6 @@
 
 namespace foresail {
 namespace {
-
-constexpr double kLongestRangeSeconds = 1e10;
 
 void CheckNoVariables(std::span<const Token> tokens) {
   if (std::any_of(tokens.begin(), tokens.end(), [](const Token& token) { return token.Is("$"); })) {
@@ -47,39 +43,33 @@ void CheckRangesAreArguments(std::span<const Token> tokens) {
   }
 }
 
-// A duration, or seconds as Prometheus 3 allows.
-std::optional<Duration> WindowOf(const std::string& text) try {
-  double seconds = 0;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), seconds).ptr;
-  if (end == text.data() + text.size() && seconds < kLongestRangeSeconds) return Duration{std::llround(seconds * 1000)};
-  return ParseDuration(text);
-} catch (const InputError&) {
-  return std::nullopt;
-}
-
 }  // namespace
 
 void CheckExpr(std::string_view expr) {
   const std::vector<Token> tokens = Tokenize(expr);
   if (tokens.empty())
-    throw InputError("the expression is empty; write PromQL such as sum(rate(http_requests_total[1m]))");
+    throw InputError("the expression is empty; write PromQL such as sum(rate(http_requests_total[2m]))");
   CheckNoVariables(tokens);
   CheckMatchers(tokens);
   CheckRangesAreArguments(tokens);
   ParseLocalExpr(tokens);
 }
 
-std::optional<Duration> LongestRange(std::string_view expr) try {
-  const std::vector<Token> tokens = Tokenize(expr);
-  std::optional<Duration> longest;
-  for (std::size_t i = 1; i < tokens.size(); ++i) {
-    if (tokens[i - 1].Is("[") && tokens[i].kind == Token::Kind::kNumber)
-      longest = std::max(longest, WindowOf(tokens[i].text));
-  }
-  return longest;
+std::optional<Expr> TryToParse(std::string_view expr) try {
+  return ParseSyntax(Tokenize(expr));
 } catch (const InputError&) {
   return std::nullopt;
 }
+
+bool IsScalar(const Expr& expr) {
+  using enum Expr::Kind;
+  if (expr.kind == kBinary || expr.kind == kNegation) {
+    return std::all_of(expr.operands.begin(), expr.operands.end(), IsScalar);
+  }
+  return expr.kind == kNumber || expr.Is(kCall, {"scalar", "time", "pi"});
+}
+
+bool IsRecorded(const Expr& expr) { return expr.Metric().find(':') != std::string_view::npos; }
 
 bool IsComputedLocally(std::string_view expr) try {
   return ParseLocalExpr(Tokenize(expr)).has_value();

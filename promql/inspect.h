@@ -3,15 +3,20 @@
 #include <optional>
 #include <string_view>
 
-#include "series/time.h"
+#include "promql/syntax.h"
 
 namespace foresail {
 
 // Throws InputError for what is surely wrong with `expr`. Whatever needs a PromQL engine to tell is left to the server.
 void CheckExpr(std::string_view expr);
 
-// The longest [range] or subquery window in any PromQL. Nothing if it has none, or is malformed.
-std::optional<Duration> LongestRange(std::string_view expr);
+// Nothing if it is malformed, or not PromQL as we know it.
+std::optional<Expr> TryToParse(std::string_view expr);
+
+bool IsScalar(const Expr& expr);
+
+// Whether it is a selector that is named like the result of a recording rule.
+bool IsRecorded(const Expr& expr);
 
 // Whether we compute `expr` from raw samples, given a server with remote read.
 bool IsComputedLocally(std::string_view expr);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <cstdint>
@@ -16,6 +17,7 @@ constexpr std::size_t kMaxExprBytes = 16 << 10;
 constexpr std::size_t kMaxNesting = 64;
 constexpr std::string_view kOpeners = "([{";
 constexpr std::string_view kClosers = ")]}";
+constexpr std::array<std::string_view, 6> kPairs{"!=", "=~", "!~", "==", "<=", ">="};
 constexpr auto kNowhere = std::string_view::npos;
 
 void AppendUtf8(std::uint32_t code, std::string& text) {
@@ -66,12 +68,19 @@ class Lexer {
     const char c = rest_.front();
     const bool in_range = expected_.ends_with(']');  // Where a colon starts a subquery's step.
     if (c == '"' || c == '\'' || c == '`') return {Token::Kind::kString, TakeString()};
-    if (std::isdigit(static_cast<unsigned char>(c))) return {Token::Kind::kNumber, TakeRun(".")};
+    if (std::isdigit(static_cast<unsigned char>(c)) || c == '.') return {Token::Kind::kNumber, TakeNumber()};
     if (std::string word = TakeRun(in_range ? "_" : "_:"); !word.empty()) return {Token::Kind::kWord, std::move(word)};
     Balance(c);
-    const bool is_pair =
-        rest_.starts_with("!=") || rest_.starts_with("=~") || rest_.starts_with("!~") || rest_.starts_with("==");
+    const bool is_pair = std::find(kPairs.begin(), kPairs.end(), rest_.substr(0, 2)) != kPairs.end();
     return {Token::Kind::kSymbol, std::string(Take(is_pair ? 2 : 1))};
+  }
+
+  std::string TakeNumber() {
+    std::string number = TakeRun(".");
+    const bool in_exponent = (number.ends_with('e') || number.ends_with('E')) && !number.starts_with("0x");
+    if (!in_exponent || !(rest_.starts_with('-') || rest_.starts_with('+'))) return number;
+    number += Take(1);
+    return number + TakeRun("");
   }
 
   void Balance(char c) {

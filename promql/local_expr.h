@@ -2,12 +2,9 @@
 
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "promql/lexer.h"
-#include "promql/matcher.h"
-#include "series/time.h"
+#include "promql/syntax.h"
 
 namespace foresail {
 
@@ -20,14 +17,10 @@ struct LocalExpr {
   Function function = Function::kNone;
   Duration range{};
   Aggregation aggregation = Aggregation::kNone;
-  bool without = false;  // Whether `grouping` names the labels to drop, not those to keep.
-  std::vector<std::string> grouping;
+  Grouping grouping;
 };
 
 // Nothing for any other PromQL, valid or not. Throws InputError for a bad regex or range.
 std::optional<LocalExpr> ParseLocalExpr(std::span<const Token> tokens);
-
-// The matcher that `tokens` starts with, if any. Throws InputError for a bad regex.
-std::optional<Matcher> MatcherAt(std::span<const Token> tokens);
 
 }  // namespace foresail

@@ -44,7 +44,7 @@ void ApiClient::SendAs(const std::string& token, Request request, const Deadline
   } catch (const StatusError& error) {
     throw StatusError(error.status(), Redact(error.what(), credentials.secrets));
   } catch (const ReadError& error) {
-    throw ReadError(error.kind(), Redact(error.what(), credentials.secrets));
+    throw ReadError(error.kind(), Redact(error.what(), credentials.secrets), error.query_at_fault());
   }
 }
 

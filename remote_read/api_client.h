@@ -21,6 +21,7 @@ class ApiClient {
 
   const ClientConfig& config() const { return config_; }
   std::string address() const { return http_.url().ToString(); }
+  Duration clock_behind() const { return http_.clock_behind(); }
 
  private:
   void SendAs(const std::string& token, Request request, const Deadline& deadline, const ReplyHandler& handle);

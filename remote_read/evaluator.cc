@@ -37,6 +37,11 @@ double Extrapolation(std::span<const Sample> window, double increase, Timestamp 
   return (sampled + before + limited(Seconds(end - window.back().time))) / sampled;
 }
 
+// By half a scrape interval, which is more than any jitter.
+bool IsOverdue(std::span<const Sample> window, Timestamp now) {
+  return 2 * (now - window.back().time) * (std::ssize(window) - 1) > 3 * (window.back().time - window.front().time);
+}
+
 }  // namespace
 
 Duration Reach(const LocalExpr& expr, Dialect dialect, Duration lookback) {
@@ -44,8 +49,12 @@ Duration Reach(const LocalExpr& expr, Dialect dialect, Duration lookback) {
 }
 
 Evaluator::Evaluator(const LocalExpr& expr, Dialect dialect, Duration lookback, const TimeGrid& grid,
-                     std::size_t max_series)
-    : expr_(expr), dialect_(dialect), reach_(Reach(expr, dialect, lookback)), result_(grid, max_series) {}
+                     std::size_t max_series, bool count_terms)
+    : expr_(expr),
+      dialect_(dialect),
+      reach_(Reach(expr, dialect, lookback)),
+      count_terms_(count_terms && expr.aggregation == Aggregation::kSum),
+      result_(grid, max_series) {}
 
 void Evaluator::Add(Labels labels, std::vector<Sample>& samples) {
   points_.clear();
@@ -66,7 +75,9 @@ void Evaluator::FindLatest(const std::vector<Sample>& samples) {
     const Timestamp now = grid.At(i);
     while (latest + 1 < samples.size() && samples[latest + 1].time <= now) ++latest;
     const Sample& sample = samples[latest];
-    if (sample.time >= now - reach_ && !IsStaleMarker(sample.value)) points_.push_back({i, sample.value});
+    if (sample.time >= now - reach_ && !IsStaleMarker(sample.value)) {
+      points_.push_back({static_cast<std::int32_t>(i), false, sample.value});
+    }
   }
 }
 
@@ -95,32 +106,40 @@ void Evaluator::FindRates(std::vector<Sample>& samples) {
     while (resets_[first_reset] < first) ++first_reset;
     for (std::size_t reset = first_reset; resets_[reset] < last; ++reset) increase += samples[resets_[reset]].value;
     const auto window = std::span(samples).subspan(first, last - first + 1);
-    points_.push_back({i, increase * per_unit * Extrapolation(window, increase, now - expr_.range, now, dialect_)});
+    points_.push_back({static_cast<std::int32_t>(i), count_terms_ && IsOverdue(window, now),
+                       increase * per_unit * Extrapolation(window, increase, now - expr_.range, now, dialect_)});
   }
 }
 
 Labels Evaluator::ResultLabels(Labels labels) const {
-  if (expr_.function != Function::kNone || expr_.without) labels.Set(kMetricNameLabel, "");
+  if (expr_.function != Function::kNone) labels.Set(kMetricNameLabel, "");
   if (expr_.aggregation == Aggregation::kNone) return labels;
-  return expr_.without ? labels.Without(expr_.grouping) : labels.Only(expr_.grouping);
+  return expr_.grouping.Of(std::move(labels));
 }
 
 void Evaluator::Fold(const Labels& group) {
-  const std::span<double> values = result_.Row(group);
+  GridResult::Values& row = result_.Row(group);
+  const std::span<double> values = row.values;
+  if (count_terms_) {
+    row.terms.resize(values.size());
+    for (const Point& point : points_) row.terms[point.index] += point.overdue ? 0 : 1;
+  }
   switch (expr_.aggregation) {
     case Aggregation::kNone:
-      for (const auto& [i, value] : points_) values[i] = value;
+      for (const auto& [i, overdue, value] : points_) values[i] = value;
       break;
     case Aggregation::kMin:
-      for (const auto& [i, value] : points_) values[i] = std::isnan(values[i]) ? value : std::min(values[i], value);
+      for (const auto& [i, overdue, value] : points_)
+        values[i] = std::isnan(values[i]) ? value : std::min(values[i], value);
       break;
     case Aggregation::kMax:
-      for (const auto& [i, value] : points_) values[i] = std::isnan(values[i]) ? value : std::max(values[i], value);
+      for (const auto& [i, overdue, value] : points_)
+        values[i] = std::isnan(values[i]) ? value : std::max(values[i], value);
       break;
     case Aggregation::kSum:
     case Aggregation::kAvg: {
       std::vector<std::uint32_t>& counts = counts_.try_emplace(group, values.size()).first->second;
-      for (const auto& [i, value] : points_) values[i] = counts[i]++ == 0 ? value : values[i] + value;
+      for (const auto& [i, overdue, value] : points_) values[i] = counts[i]++ == 0 ? value : values[i] + value;
     }
   }
 }
@@ -128,7 +147,7 @@ void Evaluator::Fold(const Labels& group) {
 GridResult Evaluator::Finish() && {
   if (expr_.aggregation == Aggregation::kAvg) {
     for (const auto& [group, counts] : counts_) {
-      const std::span<double> values = result_.Row(group);
+      const std::span<double> values = result_.Row(group).values;
       for (std::size_t i = 0; i < values.size(); ++i) values[i] /= std::max(counts[i], 1U);
     }
   }

@@ -18,7 +18,8 @@ Duration Reach(const LocalExpr& expr, Dialect dialect, Duration lookback);
 class Evaluator {
  public:
   // Keeps a reference to `expr`.
-  Evaluator(const LocalExpr& expr, Dialect dialect, Duration lookback, const TimeGrid& grid, std::size_t max_series);
+  Evaluator(const LocalExpr& expr, Dialect dialect, Duration lookback, const TimeGrid& grid, std::size_t max_series,
+            bool count_terms = false);
 
   // `samples` ascend in time, and may be altered. Throws ReadError if the result grows too large.
   void Add(Labels labels, std::vector<Sample>& samples);
@@ -27,7 +28,8 @@ class Evaluator {
 
  private:
   struct Point {
-    std::int64_t index;
+    std::int32_t index;
+    bool overdue;  // Its series has missed a sample, and may have ended.
     double value;
   };
 
@@ -39,6 +41,7 @@ class Evaluator {
   const LocalExpr& expr_;
   Dialect dialect_;
   Duration reach_;
+  bool count_terms_;
   GridResult result_;
   std::map<Labels, std::vector<std::uint32_t>> counts_;  // For a sum or mean, of the inputs at each instant.
   // Of the current input. A point can be NaN, which spoils a sum as a missing point does not.

@@ -33,15 +33,18 @@ void CheckLabels(const Labels& labels) {
 
 }  // namespace
 
-std::span<double> GridResult::Row(const Labels& labels) {
+void CheckSeriesCount(std::size_t count, std::size_t max_series) {
+  if (count <= max_series) return;
+  throw ReadError(ReadError::Kind::kTooLarge, fmt::format("the expression gives more than {} series; aggregate it "
+                                                          "with sum by (...), select fewer, or raise max_series",
+                                                          max_series));
+}
+
+GridResult::Values& GridResult::Row(const Labels& labels) {
   // Servers send series in order, so a search is seldom needed.
   const auto place = rows_.empty() || rows_.rbegin()->first < labels ? rows_.end() : rows_.lower_bound(labels);
   if (place != rows_.end() && place->first == labels) return place->second;
-  if (rows_.size() >= max_series_) {
-    throw ReadError(ReadError::Kind::kTooLarge, fmt::format("the expression gives more than {} series; aggregate it "
-                                                            "with sum by (...), select fewer, or raise max_series",
-                                                            max_series_));
-  }
+  CheckSeriesCount(rows_.size() + 1, max_series_);
   CheckLabels(labels);
   const auto count = static_cast<std::size_t>(grid_.count);
   if (count > kMaxValues / (rows_.size() + 1)) {
@@ -49,13 +52,18 @@ std::span<double> GridResult::Row(const Labels& labels) {
         ReadError::Kind::kTooLarge,
         fmt::format("the result has over {} values; select fewer series, less history or a longer step", kMaxValues));
   }
-  return rows_.try_emplace(place, labels, count, kGap)->second;
+  return rows_.try_emplace(place, labels, Values{std::vector<double>(count, kGap)})->second;
 }
 
 void GridResult::Merge(const GridResult& slice) {
   const std::int64_t offset = (slice.grid_.start - grid_.start) / grid_.step;
-  for (const auto& [labels, values] : slice.rows_)
-    std::copy(values.begin(), values.end(), Row(labels).begin() + offset);
+  for (const auto& [labels, part] : slice.rows_) {
+    Values& whole = Row(labels);
+    std::copy(part.values.begin(), part.values.end(), whole.values.begin() + offset);
+    if (part.terms.empty()) continue;
+    whole.terms.resize(whole.values.size());
+    std::copy(part.terms.begin(), part.terms.end(), whole.terms.begin() + offset);
+  }
 }
 
 std::vector<GridSeries> GridResult::Series() && {
@@ -63,9 +71,9 @@ std::vector<GridSeries> GridResult::Series() && {
   series.reserve(rows_.size());
   while (!rows_.empty()) {
     const auto row = rows_.extract(rows_.begin());
-    std::vector<double>& values = row.mapped();
+    auto& [values, terms] = row.mapped();
     if (std::all_of(values.begin(), values.end(), [](double value) { return std::isnan(value); })) continue;
-    series.push_back({std::move(row.key()), std::move(values)});
+    series.push_back({std::move(row.key()), std::move(values), std::move(terms)});
   }
   return series;
 }

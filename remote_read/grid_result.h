@@ -16,8 +16,13 @@ class GridResult {
  public:
   GridResult(const TimeGrid& grid, std::size_t max_series) : grid_(grid), max_series_(max_series) {}
 
-  // The values of one series, which start as gaps. Throws ReadError if a new one would pass a limit.
-  std::span<double> Row(const Labels& labels);
+  struct Values {
+    std::vector<double> values;  // They start as gaps.
+    std::vector<float> terms;    // Empty until someone counts them.
+  };
+
+  // One series. Throws ReadError if a new one would pass a limit.
+  Values& Row(const Labels& labels);
 
   // Takes in a result whose grid is a part of ours.
   void Merge(const GridResult& slice);
@@ -31,8 +36,11 @@ class GridResult {
  private:
   TimeGrid grid_;
   std::size_t max_series_;
-  std::map<Labels, std::vector<double>> rows_;
+  std::map<Labels, Values> rows_;
 };
+
+// Throws ReadError if `count` is over the limit.
+void CheckSeriesCount(std::size_t count, std::size_t max_series);
 
 // Answers `query` from consecutive slices of its grid, each of `max_count` instants at most.
 std::vector<GridSeries> ReadInSlices(const Query& query, std::int64_t max_count,

@@ -8,7 +8,9 @@
 #include <optional>
 
 #include "promql/inspect.h"
+#include "promql/write.h"
 #include "remote_read/api_client.h"
+#include "remote_read/arrivals.h"
 #include "remote_read/query_range.h"
 #include "remote_read/remote_reader.h"
 #include "series/error.h"
@@ -42,17 +44,26 @@ class PrometheusSource final : public SeriesSource {
   std::vector<GridSeries> Read(const Query& query, const std::stop_token& stop) override {
     if (query.grid.count <= 0) return {};
     const std::optional<LocalExpr> expr = Parse(query.expr);
-    try {
-      if (!expr || mode() == ReadMode::kQueryRange || IsDiverted(kEveryExpr) || IsDiverted(query.expr)) {
-        return query_range_.Read(query, stop);
-      }
-      return ReadRemotely(Without(query.unwanted, *expr), query, stop);
-    } catch (const ReadError& error) {
-      throw ReadError(error.kind(), fmt::format("{}: {}", api_.address(), error.what()));
-    } catch (const InputError& error) {  // A file of credentials was good at the start, and is no longer.
-      throw ReadError(ReadError::Kind::kUnauthorized, fmt::format("{}: {}", api_.address(), error.what()));
-    }
+    return NamingServer([&] {
+      const auto by_query = [&] { return query_range_.Read(query, stop); };
+      if (!expr) return by_query();
+      return EitherWay(query.expr, stop, by_query, [&](Dialect dialect) {
+        return remote_.Read(Without(query.unwanted, *expr), dialect, query, stop);
+      });
+    });
   }
+
+  std::vector<Arrivals> ReadArrivals(const ArrivalsQuery& query, const std::stop_token& stop) override {
+    return NamingServer([&] {
+      const auto by_query = [&] {
+        return ArrivalsIn(query_range_.Read(AskForArrivals(query, api_.config().lookback_delta), stop));
+      };
+      return EitherWay(WriteSelector(query.feed.matchers), stop, by_query,
+                       [&](Dialect /*dialect*/) { return remote_.ReadArrivals(query, stop); });
+    });
+  }
+
+  Duration ClockBehind() const override { return api_.clock_behind(); }
 
  private:
   static constexpr const char* kEveryExpr = "";
@@ -66,21 +77,42 @@ class PrometheusSource final : public SeriesSource {
     throw ReadError(ReadError::Kind::kRejected, fmt::format("{}: {}", api_.address(), error.what()));
   }
 
-  std::vector<GridSeries> ReadRemotely(const LocalExpr& expr, const Query& query, const std::stop_token& stop) {
-    std::optional<Dialect> dialect = LearnDialect(stop);
+  template <typename Action>
+  std::invoke_result_t<Action> NamingServer(const Action& read) const try {
+    return read();
+  } catch (const ReadError& error) {
+    throw ReadError(error.kind(), fmt::format("{}: {}", api_.address(), error.what()), error.query_at_fault());
+  } catch (const InputError& error) {  // A file of credentials was good at the start, and is no longer.
+    throw ReadError(ReadError::Kind::kUnauthorized, fmt::format("{}: {}", api_.address(), error.what()));
+  }
+
+  // Reads `expr` remotely if it can. Only once query_range has worked in its place is more sent that way for a while.
+  template <typename ByQuery>
+  std::invoke_result_t<ByQuery> EitherWay(const std::string& expr, const std::stop_token& stop, const ByQuery& by_query,
+                                          const auto& remotely) {
+    if (mode() == ReadMode::kQueryRange || IsDiverted(kEveryExpr) || IsDiverted(expr)) return by_query();
+    const auto divert = [&](const std::string& scope, std::string_view reason) {
+      auto result = by_query();
+      Divert(scope, reason);
+      return result;
+    };
+    const std::optional<Dialect> dialect = LearnDialect(stop);
     if (!dialect && mode() == ReadMode::kAuto) {
-      return Divert(kEveryExpr, "it is not known to have Prometheus's remote read and arithmetic", query, stop);
+      return divert(kEveryExpr, "it is not known to have Prometheus's remote read and arithmetic");
     }
     try {
-      std::vector<GridSeries> series = remote_.Read(expr, dialect.value_or(Dialect{}), query, stop);
+      auto result = remotely(dialect.value_or(Dialect{}));
       const std::lock_guard lock(mutex_);
       if (!dialect_) dialect_ = Dialect{};  // The server is up, so asking it again would tell us no more.
-      return series;
+      return result;
     } catch (const AmbiguousLabels& error) {
-      return Divert(query.expr, fmt::format("for {}, {}", query.expr, error.what()), query, stop);
+      return divert(expr, fmt::format("for {}, {}", expr, error.what()));
+    } catch (const UnknownChunkEncoding&) {
+      // It could send us SAMPLES, but would hold each such reply in its memory whole.
+      return divert(kEveryExpr, "its chunks have an encoding that we do not decode, such as XOR2");
     } catch (const NoRemoteRead& error) {
       const std::string reason = fmt::format("it has no remote read ({})", error.what());
-      if (mode() == ReadMode::kAuto) return Divert(kEveryExpr, reason, query, stop);
+      if (mode() == ReadMode::kAuto) return divert(kEveryExpr, reason);
       throw ReadError(error.kind(), reason + "; set read: query_range");
     }
   }
@@ -99,14 +131,10 @@ class PrometheusSource final : public SeriesSource {
     return dialect;
   }
 
-  // Reads by query_range. Only if that works is `scope` sent that way for a while.
-  std::vector<GridSeries> Divert(const std::string& scope, std::string_view reason, const Query& query,
-                                 const std::stop_token& stop) {
-    std::vector<GridSeries> series = query_range_.Read(query, stop);
+  void Divert(const std::string& scope, std::string_view reason) {
     const std::lock_guard lock(mutex_);
     const bool is_news = diverted_until_.insert_or_assign(scope, Clock::now() + kRetryRemoteReadAfter).second;
     if (is_news) spdlog::info("{}: {}; reading by query_range", api_.address(), reason);
-    return series;
   }
 
   bool IsDiverted(const std::string& scope) {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
+#include <mutex>
+#include <optional>
 #include <stop_token>
 #include <vector>
 
 #include "remote_read/api_client.h"
 #include "remote_read/grid_result.h"
+#include "remote_read/skipped_histograms.h"
 #include "remote_read/source.h"
 
 namespace foresail {
@@ -19,12 +21,21 @@ class QueryRangeReader {
   std::vector<GridSeries> Read(const Query& query, const std::stop_token& stop);
 
  private:
-  GridResult ReadSlice(const Query& query, const TimeGrid& grid, const std::stop_token& stop);
-  // Asks for `lead_in` more instants before the grid, and drops them.
-  GridResult Ask(const Query& query, const TimeGrid& grid, std::int64_t lead_in, const std::stop_token& stop);
+  enum class Server { kUnknown, kVictoriaMetrics, kOther };
+
+  std::vector<GridSeries> ReadValues(const Query& query, const std::stop_token& stop);
+  void AddTerms(const Query& query, std::vector<GridSeries>& sums, const std::stop_token& stop);
+  bool IsVictoriaMetrics(const std::stop_token& stop);
+  // Asks for instants that are earlier by `shift`, of an expression that looks as far ahead.
+  GridResult Ask(const Query& query, const TimeGrid& grid, Duration shift, const std::stop_token& stop);
+  void Send(const Form& form, const std::stop_token& stop, const ReplyHandler& handle);
 
   ApiClient& api_;
-  std::atomic<bool> needs_lead_in_ = false;
+  std::atomic<Server> server_ = Server::kUnknown;
+  std::atomic<bool> refuses_extras_ = false;
+  std::once_flag advice_logged_;
+  std::once_flag uncounted_logged_;
+  SkippedHistograms histograms_{api_.address()};
 };
 
 }  // namespace foresail

@@ -1,11 +1,11 @@
 #include "remote_read/remote_reader.h"
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <optional>
 
+#include "remote_read/arrivals.h"
 #include "remote_read/evaluator.h"
 
 namespace foresail {
@@ -22,13 +22,37 @@ std::vector<GridSeries> RemoteReader::Read(const LocalExpr& expr, Dialect dialec
   // Each slice reads the range before it again, so it should not be the shorter of the two.
   const std::int64_t count = StepsIn(std::max(kSlice, expr.range), query.grid.step);
   return ReadInSlices(query, count,
-                      [&](const TimeGrid& slice) { return ReadSlice(expr, dialect, slice, query.max_series, stop); });
+                      [&](const TimeGrid& slice) { return ReadSlice(expr, dialect, query, slice, stop); });
 }
 
-GridResult RemoteReader::ReadSlice(const LocalExpr& expr, Dialect dialect, const TimeGrid& grid, std::size_t max_series,
+std::vector<Arrivals> RemoteReader::ReadArrivals(const ArrivalsQuery& query, const std::stop_token& stop) {
+  std::optional<ArrivalsTally> tally;
+  ReadStored(
+      {query.feed.matchers, query.now - api_.config().lookback_delta, query.now}, stop, [&] { tally.emplace(query); },
+      [&](RawSeries& series) { tally->Add(std::move(series.labels), series.samples); });
+  return std::move(*tally).Finish();
+}
+
+GridResult RemoteReader::ReadSlice(const LocalExpr& expr, Dialect dialect, const Query& query, const TimeGrid& grid,
                                    const std::stop_token& stop) {
   const Duration lookback = api_.config().lookback_delta;
-  const RawQuery wanted{OnStoredLabels(expr.matchers), grid.start - Reach(expr, dialect, lookback), grid.Last()};
+  std::optional<Evaluator> evaluator;
+  std::optional<Labels> histogram;
+  ReadStored(
+      {expr.matchers, grid.start - Reach(expr, dialect, lookback), grid.Last()}, stop,
+      [&] { evaluator.emplace(expr, dialect, lookback, grid, query.max_series, query.count_terms); },
+      [&](RawSeries& series) {
+        if (series.skipped_histograms > 0) histogram = series.labels;
+        evaluator->Add(std::move(series.labels), series.samples);
+      });
+  GridResult result = std::move(*evaluator).Finish();
+  if (histogram) histograms_.Report(*histogram, result);
+  return result;
+}
+
+void RemoteReader::ReadStored(RawQuery wanted, const std::stop_token& stop, const std::function<void()>& begin,
+                              const RawSeriesSink& sink) {
+  wanted.matchers = OnStoredLabels(wanted.matchers);
   for (int rereads = 0; rereads <= kMaxRereads; ++rereads) {
     // A series that owns the very label which the server adds would lose it here, so we ask for any such first.
     const Labels external = KnownExternalLabels();
@@ -36,23 +60,22 @@ GridResult RemoteReader::ReadSlice(const LocalExpr& expr, Dialect dialect, const
     for (const Label& label : external) queries.push_back(StoredWith(wanted, label));
     queries.push_back(wanted);
 
-    std::optional<Evaluator> evaluator;
     LabelCensus census;
-    const auto begin = [&] {
-      evaluator.emplace(expr, dialect, lookback, grid, max_series);
+    const auto begin_census = [&] {
+      begin();
       census = {};
     };
-    Fetch(queries, stop, begin, [&](RawSeries& series) {
+    Fetch(queries, stop, begin_census, [&](RawSeries& series) {
       if (series.query + 1 < queries.size()) {
         throw AmbiguousLabels(fmt::format("its series have the label {} just as the server's external_labels do",
                                           queries[series.query].matchers.back().name()));
       }
-      Labels labels = WithoutExternal(series.labels, external);
-      census.Add(labels);
+      series.labels = WithoutExternal(series.labels, external);
+      census.Add(series.labels);
       ClipAndOrder(series.samples, wanted.first, wanted.last);
-      evaluator->Add(std::move(labels), series.samples);
+      sink(series);
     });
-    if (Vet(census, wanted, stop)) return std::move(*evaluator).Finish();
+    if (Vet(census, wanted, stop)) return;
   }
   throw AmbiguousLabels("the server's external labels keep changing, as when url leads to several replicas");
 }
@@ -83,22 +106,11 @@ Labels RemoteReader::KnownExternalLabels() {
 
 void RemoteReader::Fetch(std::span<const RawQuery> queries, const std::stop_token& stop,
                          const std::function<void()>& begin, const RawSeriesSink& sink) {
-  const prompb::ResponseType preferred = preferred_;
   const Request request{.path = "/api/v1/read",
                         .headers = {{"Content-Type", prompb::kProtobufContentType},
                                     {"Content-Encoding", "snappy"},
                                     {"X-Prometheus-Remote-Read-Version", "0.1.0"}},
-                        .body = EncodeReadRequest(queries, preferred)};
-  const RawSeriesSink noting_histograms = [&](RawSeries& series) {
-    if (series.skipped_histograms > 0) {
-      std::call_once(histograms_logged_, [&] {
-        spdlog::warn(
-            "{}: skipped {} pieces of native histogram in {}, and will skip any more; use histogram_count() on it",
-            api_.address(), series.skipped_histograms, series.labels.ToString());
-      });
-    }
-    sink(series);
-  };
+                        .body = EncodeReadRequest(queries)};
   bool is_remote_read = true;
   try {
     api_.Send(request, stop, [&](const Reply& reply) {
@@ -107,17 +119,11 @@ void RemoteReader::Fetch(std::span<const RawQuery> queries, const std::stop_toke
       is_remote_read = streamed || reply.content_type.starts_with(prompb::kProtobufContentType);
       if (!is_remote_read) return;
       begin();
-      (streamed ? DecodeStreamedReply : DecodeSamplesReply)(reply.body, queries.size(), noting_histograms);
+      (streamed ? DecodeStreamedReply : DecodeSamplesReply)(reply.body, queries.size(), sink);
     });
   } catch (const StatusError& error) {
     if (!error.IsNoSuchRoute()) throw;
     throw NoRemoteRead(error.kind(), error.what());
-  } catch (const UnknownChunkEncoding&) {
-    if (preferred == prompb::ResponseType::kSamples) {
-      throw NoRemoteRead(ReadError::Kind::kBrokenReply, "its chunks have an encoding that we do not know");
-    }
-    preferred_ = prompb::ResponseType::kSamples;
-    return Fetch(queries, stop, begin, sink);
   }
   if (!is_remote_read) throw NoRemoteRead(ReadError::Kind::kBrokenReply, request.path + " did not answer in protobuf");
 }

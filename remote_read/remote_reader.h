@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <mutex>
 #include <span>
@@ -14,6 +13,7 @@
 #include "remote_read/dialect.h"
 #include "remote_read/external_labels.h"
 #include "remote_read/grid_result.h"
+#include "remote_read/skipped_histograms.h"
 #include "remote_read/wire/read_reply.h"
 
 namespace foresail {
@@ -35,22 +35,24 @@ class RemoteReader {
  public:
   explicit RemoteReader(ApiClient& api) : api_(api) {}
 
-  // Throws ReadError or AmbiguousLabels.
+  // Both throw ReadError, AmbiguousLabels or UnknownChunkEncoding.
   std::vector<GridSeries> Read(const LocalExpr& expr, Dialect dialect, const Query& query, const std::stop_token& stop);
+  std::vector<Arrivals> ReadArrivals(const ArrivalsQuery& query, const std::stop_token& stop);
 
  private:
-  GridResult ReadSlice(const LocalExpr& expr, Dialect dialect, const TimeGrid& grid, std::size_t max_series,
+  GridResult ReadSlice(const LocalExpr& expr, Dialect dialect, const Query& query, const TimeGrid& grid,
                        const std::stop_token& stop);
+  // Gives each series with its stored labels, and its samples in order. Calls `begin` before the first of each try.
+  void ReadStored(RawQuery wanted, const std::stop_token& stop, const std::function<void()>& begin,
+                  const RawSeriesSink& sink);
   // Whether the series in `census` are free of external labels. Those found are remembered.
   bool Vet(const LabelCensus& census, const RawQuery& query, const std::stop_token& stop);
-  // Calls `begin` before the first series of each try.
   void Fetch(std::span<const RawQuery> queries, const std::stop_token& stop, const std::function<void()>& begin,
              const RawSeriesSink& sink);
   Labels KnownExternalLabels();
 
   ApiClient& api_;
-  std::atomic<prompb::ResponseType> preferred_ = prompb::ResponseType::kStreamedXorChunks;
-  std::once_flag histograms_logged_;
+  SkippedHistograms histograms_{api_.address()};
   std::mutex mutex_;
   Labels external_;
   std::unordered_set<std::size_t> vetted_;  // Digests of replies.

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <stdexcept>
 #include <stop_token>
 #include <string>
 #include <vector>
 
+#include "promql/load.h"
 #include "series/series.h"
 #include "series/time.h"
 
@@ -45,6 +47,23 @@ struct Query {
   TimeGrid grid;
   std::size_t max_series = 0;  // More result series than this fail the read.
   Unwanted unwanted;           // A source may leave them out, where that saves it work.
+  bool count_terms = false;    // Where the expression is a sum.
+};
+
+struct ArrivalsQuery {
+  Feed feed;
+  Timestamp now;
+  std::size_t max_series = 0;
+  bool with_spacing = false;  // Without this, a source may spare itself measuring it.
+};
+
+// The latest samples of one group of a feed's series. Those that have ended, or have been silent for the whole
+// lookback, do not count.
+struct Arrivals {
+  Labels labels;
+  Timestamp newest = Timestamp::min();  // Of each series' latest sample.
+  Timestamp oldest = Timestamp::max();
+  std::optional<Duration> spacing;  // The scrape interval: the shortest, if there are several.
 };
 
 // Where series come from. Thread-safe.
@@ -56,6 +75,14 @@ class SeriesSource {
   // include __name__ where PromQL keeps it; none is all gaps. No match gives an empty vector. Throws ReadError, also
   // as soon as `stop` is requested.
   virtual std::vector<GridSeries> Read(const Query& query, const std::stop_token& stop) = 0;
+
+  // Sorted by labels. Throws as Read does. A source that keeps no samples has none.
+  virtual std::vector<Arrivals> ReadArrivals(const ArrivalsQuery& /*query*/, const std::stop_token& /*stop*/) {
+    return {};
+  }
+
+  // How far our clock was behind the server's at its last reply, to within a few seconds.
+  virtual Duration ClockBehind() const { return {}; }
 };
 
 }  // namespace foresail

@@ -16,6 +16,7 @@ constexpr int kHoldsWhileBursting = 3;
 constexpr int kHoldsInIncident = 5;  // And the ordinary one after it.
 constexpr int kHalvingsPerHold = 5;
 constexpr double kIncidentShare = 0.5;
+constexpr double kUnseenMargin = 2;  // The load of missing terms is a guess.
 
 std::optional<Previous> RecallPrevious(const Observation& seen, DecisionMemory& memory) {
   const int replicas = seen.workload.current.value_or(memory.desired.value_or(0));
@@ -89,6 +90,22 @@ Cause CauseOf(const Proposal& proposal, const Workload& workload) {
   return proposal.predictive > proposal.reactive ? Cause::kForecast : Cause::kLiveLoad;
 }
 
+Cause CauseOf(Sight sight) {
+  if (sight == Sight::kReadingHistory) return Cause::kReadingHistory;
+  if (sight == Sight::kStalled) return Cause::kStalled;
+  return sight == Sight::kNoTotal ? Cause::kNoTotal : Cause::kImpaired;
+}
+
+// The memory knows nothing of this, so the count returns at once if the rise is not confirmed.
+void FollowUnconfirmed(const Policy& policy, const Observation& seen, Decision& decision) {
+  const int replicas = std::min(Size(policy, seen.workload, *seen.unconfirmed), seen.workload.max);
+  decision.proposal.reactive = std::max(decision.proposal.reactive, replicas);
+  decision.burst = true;
+  if (!decision.desired || replicas <= *decision.desired) return;
+  decision.desired = replicas;
+  decision.cause = Cause::kUnconfirmed;
+}
+
 }  // namespace
 
 Decision Decide(const Policy& policy, const Observation& seen, DecisionMemory& memory) {
@@ -125,8 +142,10 @@ Decision Decide(const Policy& policy, const Observation& seen, DecisionMemory& m
   }
 
   const int standing = std::max(last, workload.current.value_or(0));
-  if (seen.sight == Sight::kReadingHistory) keep(standing, Cause::kReadingHistory);
-  if (seen.sight == Sight::kImpaired) keep(standing, Cause::kImpaired);
+  if (seen.unseen > 0) {
+    keep(std::min(standing, Size(policy, workload, seen.load + kUnseenMargin * seen.unseen)), Cause::kMissingTerms);
+  }
+  if (seen.sight != Sight::kClear) keep(standing, CauseOf(seen.sight));
   if (!workload.healthy) keep(standing, Cause::kUnhealthy);
   if (seen.now < memory.recovered_at) keep(standing, Cause::kRecovering, memory.recovered_at);
 
@@ -141,6 +160,7 @@ Decision Decide(const Policy& policy, const Observation& seen, DecisionMemory& m
   memory.planned_load = decision.proposal.planned_load;
   memory.desired = count;
   if (seen.sight != Sight::kReadingHistory || workload.current) decision.desired = count;
+  if (seen.unconfirmed) FollowUnconfirmed(policy, seen, decision);
   return decision;
 }
 

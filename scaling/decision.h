@@ -25,6 +25,10 @@ enum class Cause {
   kRecovering,
   kReadingHistory,
   kImpaired,
+  kStalled,
+  kNoTotal,
+  kMissingTerms,
+  kUnconfirmed,
 };
 
 struct Decision {

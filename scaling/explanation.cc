@@ -20,7 +20,7 @@ std::string DescribePlan(const Policy& policy, const Observation& seen, double p
   const std::string bound = tuned ? ", with the margin that its past calls for,"
                                   : fmt::format("'s {}", NameOf(policy.bound.value_or(Bound::kP90)));
   return fmt::format("the forecast{} reaches {} within {}", bound, FormatLoad(planned_load),
-                     FormatDuration(policy.Lead()));
+                     FormatDuration(policy.Lead() + std::chrono::round<std::chrono::seconds>(seen.lag)));
 }
 
 std::string DescribeSizing(const Policy& policy, const Workload& workload) {
@@ -76,6 +76,18 @@ std::string Because(const Policy& policy, const Observation& seen, const Decisio
       return fmt::format("the load had a gap, and may read low for another {}", left());
     case Cause::kImpaired:
       return "the history, a setting or its share of the group's goal is in doubt, so nothing scales down";
+    case Cause::kStalled:
+      return fmt::format("its samples stopped coming {} ago, so nothing scales down",
+                         FormatDuration(std::chrono::round<std::chrono::seconds>(seen.lag)));
+    case Cause::kNoTotal:
+      return "expr is no total load, so nothing scales down";
+    case Cause::kMissingTerms:
+      return fmt::format("the load fell to {} as input series went missing, and they may still carry {}",
+                         FormatLoad(load), FormatLoad(seen.unseen));
+    case Cause::kUnconfirmed:
+      return fmt::format(
+          "the load is far above its usual peak and may be a wrong sample; until it lasts, it is followed up to {}",
+          FormatLoad(*seen.unconfirmed));
     case Cause::kReadingHistory:
       return "the history is still being read, so nothing scales down";
   }

@@ -67,6 +67,8 @@ enum class Sight {
   kClear,
   kReadingHistory,  // There is no telling yet what the present count is for.
   kImpaired,        // The history, a setting or a rule that shares the goal is out of date.
+  kStalled,         // No new sample has come when one was due.
+  kNoTotal,         // The load may fall just because replicas are added.
 };
 
 // All that a decision is made from.
@@ -81,6 +83,9 @@ struct Observation {
   std::optional<Tuning> tuning;
   int event_min = 0;  // What planned events ask for, now or within the lead.
   std::optional<double> event_load;
+  Duration lag{};                     // The load is that of this long ago.
+  double unseen = 0;                  // What the terms that are missing from its sum are thought to carry.
+  std::optional<double> unconfirmed;  // A rise from the load to this, which may be a wrong sample.
 };
 
 }  // namespace foresail

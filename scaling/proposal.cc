@@ -35,8 +35,9 @@ double PlanWithMargin(const Policy& policy, const Observation& seen) {
   const Forecast& forecast = *seen.forecast;
   const Margin margin = seen.tuning->margin;
   // The live load is newer than the forecast's last step.
+  const Timestamp then = seen.now - seen.lag;
   const double surprise =
-      seen.now <= forecast.Start() ? 0 : kSurpriseThatLasts * std::max(0.0, seen.load - forecast.At(seen.now).p50);
+      then <= forecast.Start() ? 0 : kSurpriseThatLasts * std::max(0.0, seen.load - forecast.At(then).p50);
   double expected = seen.load;
   double planned = seen.load;
   for (const Band& band : forecast.Over(seen.now, seen.now + policy.Lead())) {

@@ -14,6 +14,7 @@ inline constexpr float kGap = std::numeric_limits<float>::quiet_NaN();
 struct GridSeries {
   Labels labels;
   std::vector<double> values;
+  std::vector<float> terms;  // How many series each value adds up. Empty unless they were counted.
 };
 
 }  // namespace foresail

@@ -1,5 +1,5 @@
 foresail_library(faults
-  SOURCES fake_prometheus.cc referee.cc schedule.cc world.cc
+  SOURCES fake_prometheus.cc referee.cc schedule.cc truth.cc world.cc
   USES rules
   PRIVATE fmt::fmt)
 

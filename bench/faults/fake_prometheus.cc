@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "bench/faults/dice.h"
+#include "remote_read/arrivals.h"
 #include "remote_read/evaluator.h"
 
 namespace foresail::faults {
@@ -15,26 +16,42 @@ using enum Kind;
 constexpr Duration kLookback = 5min;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-// The load jumps between levels that last some minutes, so that there is often a reason to scale down.
+constexpr double kStaleMarker = std::bit_cast<double>(kStaleMarkerBits);
+
+// What one scrape finds of each pod, whose counter stands at `total`.
+void Scrape(const Schedule& schedule, Timestamp now, double total, Dice& dice, App& app) {
+  const auto find = [&](Kind kind) { return schedule.Find(kind, app.rule, now); };
+  if (find(kScrapeGap)) return;
+  for (std::vector<Sample>& pod : app.pods) {
+    const bool is_unlucky = &pod == &app.pods.back();
+    if (const Fault* unscraped = is_unlucky ? find(kUnscrapedPod) : nullptr) {
+      // Samples that are pushed end without a marker.
+      if (now < unscraped->from + kTick && dice.OneIn(2)) pod.push_back({now, kStaleMarker});
+    } else if (find(kWildSamples) && dice.OneIn(2)) {
+      pod.push_back({now, dice.Pick(std::array{double{kGap}, kInfinity, -kInfinity, -1.0, kStaleMarker})});
+    } else {
+      pod.push_back({now, is_unlucky && find(kFalseReset) ? pod.back().value - 1 : total});
+    }
+  }
+}
+
+// The load jumps between levels that last some minutes, so that there is often a reason to scale down. None is over
+// five times another, so every real rise is to be followed at once.
 App GenerateApp(const Schedule& schedule, Rule rule, int index) {
   Dice dice(schedule.seed * 100 + static_cast<std::uint64_t>(rule * 10 + index));
   App app{.rule = rule, .labels = {{"app", std::to_string(index)}}};
   const Timestamp first =
       schedule.start - (rule == kLearner && schedule.learner_trains ? 11h : 2h) - dice.Between(0s, kTick);
   Timestamp next_change = first;
-  double total = 0;
+  double total = 1e8;
   for (Timestamp now = first; now <= schedule.end(); now += kTick) {
     if (now >= next_change && now < schedule.calm()) {
-      app.final_load = static_cast<double>(dice.Between(0, 44) * 10 + 5);
+      app.true_load.push_back({now - kTick, static_cast<double>(dice.Between(9, 44) * 10 + 5)});
       next_change = now + dice.Between(2min, 20min);
     }
-    total = schedule.Find(kCounterReset, rule, now) && dice.OneIn(4) ? 0 : total + app.final_load / 2 * Seconds(kTick);
-    if (schedule.Find(kScrapeGap, rule, now)) continue;
-    for (std::vector<Sample>& pod : app.pods) {
-      const bool wild = schedule.Find(kWildSamples, rule, now) && dice.OneIn(2);
-      const std::array wild_values{double{kGap}, kInfinity, -kInfinity, -1.0, std::bit_cast<double>(kStaleMarkerBits)};
-      pod.push_back({now, wild ? dice.Pick(wild_values) : total});
-    }
+    const bool resets = schedule.Find(kCounterReset, rule, now) && dice.OneIn(4);
+    total = resets ? 0 : total + app.true_load.back().value / 2 * Seconds(kTick);
+    Scrape(schedule, now, total, dice, app);
   }
   app.replicas.push_back({schedule.start - kTick, static_cast<double>(dice.Between(2, 40))});
   return app;
@@ -62,44 +79,70 @@ const FakePrometheus::Expr& FakePrometheus::Parse(const std::string& text) {
                          text.ends_with("_replicas")};
 }
 
+const Fault* FakePrometheus::Find(Kind kind, const Reply& reply) const {
+  return schedule_.Find(kind, reply.rule, reply.asked, reply.reads);
+}
+
+void FakePrometheus::FailIfDue(const Reply& reply) const {
+  if (Find(kOutage, reply)) throw ReadError(ReadError::Kind::kUnreachable, "the server is down");
+  if (Find(kRejection, reply)) throw ReadError(ReadError::Kind::kRejected, "the query has no answer", true);
+}
+
 std::vector<GridSeries> FakePrometheus::Read(const Query& query, const std::stop_token& /*stop*/) {
   const Expr& expr = Parse(query.expr);
-  const Reads load = query.grid.count == 1 ? Reads::kLiveLoad : Reads::kHistory;
-  Reply reply{
-      .rule = expr.rule, .reads = expr.is_current ? Reads::kCurrent : load, .asked = now_, .instant = query.grid.start};
-  const auto find = [&](Kind kind) { return schedule_.Find(kind, reply.rule, reply.asked, reply.reads); };
-  if (const Fault* slow = find(kSlowReply)) hooks_.wait(std::min(slow->amount, slow->to - now_));
-  if (!find(kOutage) && !find(kRejection) && !find(kEmptyReply)) reply.series = Compute(expr.parsed, query, reply);
-  hooks_.witness(reply);
-  if (find(kOutage)) throw ReadError(ReadError::Kind::kUnreachable, "the server is down");
-  if (find(kRejection)) throw ReadError(ReadError::Kind::kRejected, "the query has no answer", true);
+  const Reads live = expr.is_current ? Reads::kCurrent : Reads::kLiveLoad;
+  Reply reply{.rule = expr.rule,
+              .reads = query.grid.step < kTick ? live : Reads::kHistory,
+              .asked = now_,
+              .instant = evaluated_[expr.rule],
+              .lag = evaluated_[expr.rule] - query.grid.start};
+  if (const Fault* slow = Find(kSlowReply, reply)) hooks_.wait(std::min(slow->amount, slow->to - now_));
+  Evaluator evaluator(expr.parsed, {}, kLookback, query.grid, query.max_series, query.count_terms);
+  Select(reply, expr.is_current, query.grid.start - Reach(expr.parsed, {}, kLookback), query.grid.Last(),
+         std::bind_front(&Evaluator::Add, &evaluator));
+  reply.series = std::move(evaluator).Finish().Series();
+  for (const Kind kind : {kPartialReply, kRepeatedReply, kLateSamples, kLatePod})
+    reply.lies = reply.lies || Find(kind, reply);
+  // The referee needs neither the past of the replicas, nor the look back that follows a first live read.
+  const bool looks_back = reply.reads == Reads::kLiveLoad && !query.count_terms;
+  if (expr.is_current ? reply.reads == Reads::kCurrent : !looks_back) hooks_.witness(reply);
+  FailIfDue(reply);
   return reply.series;
 }
 
-std::vector<GridSeries> FakePrometheus::Compute(const LocalExpr& expr, const Query& query, Reply& reply) const {
-  const auto find = [&](Kind kind) { return schedule_.Find(kind, reply.rule, reply.asked, reply.reads); };
-  const Timestamp first = query.grid.start - Reach(expr, {}, kLookback);
-  Timestamp last = std::min(query.grid.Last(), reply.asked);
-  if (const Fault* late = find(kLateSamples)) last = std::min(last, reply.asked - late->amount);
-  if (const Fault* cached = find(kRepeatedReply)) last = std::min(last, cached->from);
-  reply.lies = find(kLateSamples) || find(kRepeatedReply) || find(kMissingPod);
+std::vector<Arrivals> FakePrometheus::ReadArrivals(const ArrivalsQuery& query, const std::stop_token& /*stop*/) {
+  const Rule rule = Parse(query.feed.matchers.front().value()).rule;
+  const Reply reply{.rule = rule, .reads = Reads::kLiveLoad, .asked = now_, .instant = evaluated_[rule] = query.now};
+  if (Find(kOutage, reply)) hooks_.witness(reply);  // The load will not be asked for.
+  FailIfDue(reply);
+  ArrivalsTally tally(query);
+  Select(reply, false, query.now - kLookback, query.now, std::bind_front(&ArrivalsTally::Add, &tally));
+  return std::move(tally).Finish();
+}
 
-  Evaluator evaluator(expr, {}, kLookback, query.grid, query.max_series);
-  const auto add = [&](const App& app, const std::vector<Sample>& stored) {
-    std::vector<Sample> samples = Between(stored, first, last);
-    if (find(kRepeatedSamples)) {
+void FakePrometheus::Select(const Reply& reply, bool of_replicas, Timestamp first, Timestamp last,
+                            const std::function<void(const Labels&, std::vector<Sample>&)>& take) const {
+  if (Find(kOutage, reply) || Find(kRejection, reply) || Find(kEmptyReply, reply)) return;
+  const auto arrived_by = [&](Kind lateness) {
+    const Fault* late = Find(lateness, reply);
+    return late ? std::max(late->from, reply.asked - late->amount) : reply.asked;
+  };
+  last = std::min(last, arrived_by(kLateSamples));
+  if (const Fault* cached = Find(kRepeatedReply, reply)) last = std::min(last, cached->from);
+  const auto send = [&](const App& app, const std::vector<Sample>& stored, Timestamp until) {
+    std::vector<Sample> samples = Between(stored, first, until);
+    if (Find(kRepeatedSamples, reply)) {
       const std::vector<Sample> again = samples;
       samples.insert(samples.end(), again.begin(), again.end());
     }
-    ClipAndOrder(samples, first, query.grid.Last());
-    evaluator.Add(app.labels, samples);
+    ClipAndOrder(samples, first, until);
+    take(app.labels, samples);
   };
   for (const App& app : apps_) {
-    if (app.rule != reply.rule || (find(kMissingApp) && app.labels.Get("app") == "0")) continue;
-    add(app, reply.reads == Reads::kCurrent ? app.replicas : app.pods[0]);
-    if (reply.reads != Reads::kCurrent && !find(kMissingPod)) add(app, app.pods[1]);
+    if (app.rule != reply.rule || (Find(kMissingApp, reply) && app.labels.Get("app") == "0")) continue;
+    send(app, of_replicas ? app.replicas : app.pods[0], last);
+    if (!of_replicas && !Find(kPartialReply, reply)) send(app, app.pods[1], std::min(last, arrived_by(kLatePod)));
   }
-  return std::move(evaluator).Finish().Series();
 }
 
 }  // namespace foresail::faults

@@ -10,13 +10,16 @@
 
 namespace foresail::faults {
 
-// One Deployment. Its two pods' request counters are scraped, and so is its count of replicas.
+inline constexpr double kHighestLoad = 445;
+
+// One Deployment. The request counters of the two gateway pods in front of it are scraped, and so is its count of
+// replicas.
 struct App {
   Rule rule = kBystander;
   Labels labels;
   std::array<std::vector<Sample>, 2> pods;
   std::vector<Sample> replicas;
-  double final_load = 0;
+  std::vector<Sample> true_load;  // Each level, and when it began.
 };
 
 // What a read was of, and what it gave.
@@ -24,7 +27,8 @@ struct Reply {
   Rule rule = kBystander;
   Reads reads = Reads::kAll;
   Timestamp asked;    // In true time.
-  Timestamp instant;  // The first that was asked for.
+  Timestamp instant;  // The time of the evaluation, by the rule's clock.
+  Duration lag{};     // How long before that the first instant is that was asked for.
   bool lies = false;  // Its values may be too low, and nothing in it says so.
   std::vector<GridSeries> series;
 };
@@ -42,6 +46,7 @@ class FakePrometheus final : public SeriesSource {
   FakePrometheus(const Schedule& schedule, const Timestamp& now, Hooks hooks);
 
   std::vector<GridSeries> Read(const Query& query, const std::stop_token& stop) override;
+  std::vector<Arrivals> ReadArrivals(const ArrivalsQuery& query, const std::stop_token& stop) override;
 
   std::span<App> apps() { return apps_; }
 
@@ -53,13 +58,18 @@ class FakePrometheus final : public SeriesSource {
   };
 
   const Expr& Parse(const std::string& text);
-  std::vector<GridSeries> Compute(const LocalExpr& expr, const Query& query, Reply& reply) const;
+  const Fault* Find(Kind kind, const Reply& reply) const;
+  void FailIfDue(const Reply& reply) const;
+  // Gives each stored series, with those of its samples from `first` to `last` that the server has and sends.
+  void Select(const Reply& reply, bool of_replicas, Timestamp first, Timestamp last,
+              const std::function<void(const Labels&, std::vector<Sample>&)>& take) const;
 
   const Schedule& schedule_;
   const Timestamp& now_;
   Hooks hooks_;
   std::vector<App> apps_;
   std::map<std::string, Expr> exprs_;
+  std::array<Timestamp, kRules.size()> evaluated_{};
 };
 
 }  // namespace foresail::faults

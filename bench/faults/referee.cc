@@ -6,19 +6,15 @@
 #include <cmath>
 #include <utility>
 
+#include "bench/faults/truth.h"
+#include "engine/samples.h"
+
 namespace foresail::faults {
 namespace {
 
 using namespace std::chrono_literals;
 
 constexpr Duration kKeepFor = 8 * kTick;
-
-int Bound(const std::optional<Setting>& setting) { return static_cast<int>(std::get<double>(*setting)); }
-
-int Need(const RuleConfig& rule, double load) {
-  const double replicas = std::ceil(0.999 * load / std::get<double>(*rule.scale->target));
-  return static_cast<int>(std::clamp<double>(replicas, Bound(rule.scale->min), Bound(rule.scale->max)));
-}
 
 bool IsSound(const Band& band) {
   return std::isfinite(band.p99) && 0 <= band.p50 && band.p50 <= band.p90 && band.p90 <= band.p99;
@@ -30,8 +26,14 @@ void Referee::Witness(const Reply& reply) {
   if (reply.rule != app_.rule) return;
   const auto ours = std::find_if(reply.series.begin(), reply.series.end(),
                                  [&](const GridSeries& series) { return series.labels == app_.labels; });
-  const double value = ours == reply.series.end() ? kGap : ours->values.front();
-  const bool valid = std::isfinite(value) && value >= 0;
+  // A live read of late samples spans several instants, of which the rule may take any.
+  double value = kGap;
+  bool made_up = false;
+  for (const double one : ours == reply.series.end() ? std::span<const double>() : ours->values) {
+    if (IsLoad(one)) value = std::fmin(value, one);
+    made_up = made_up || one > 1.01 * kHighestLoad;
+  }
+  const bool valid = IsLoad(value);
   if (reply.reads == Reads::kCurrent && valid) current_ = static_cast<int>(value);
   if (reply.reads == Reads::kHistory && !schedule_.Find(Kind::kOutage, app_.rule, reply.asked, reply.reads)) {
     history_answered_ = true;
@@ -42,7 +44,9 @@ void Referee::Witness(const Reply& reply) {
     if (after_silence) last_blank_ = reply.asked - kTick;
     if (std::exchange(restart_due_, false)) restarted_ = true;
     last_asked_ = (valid ? last_load_ : last_blank_) = reply.asked;
-    if (valid) evidence_.push_back({std::min(reply.asked, reply.instant), value});
+    // A load that a fault has made up need not be held, and nor need the count that follows it.
+    if (valid) follows_made_up_load_ = made_up;
+    if (valid && !made_up) evidence_.push_back({std::min(reply.asked, reply.instant), value, reply.lag});
     // A clock that is set forward a little shortens the hold by as much.
     if (valid) clock_lead_ = std::max(reply.instant - reply.asked, Duration{});
   }
@@ -55,7 +59,7 @@ void Referee::Witness(const Reply& reply) {
 
 void Referee::NoteRestart() {
   last_instant_ = {};
-  history_answered_ = false;
+  history_answered_ = inflated_ = false;
   NoteClockSetBack();
 }
 
@@ -68,7 +72,7 @@ void Referee::NoteClockSetBack() {
            schedule_.Find(Kind::kWildSamples, app_.rule, one.time - 1min);
   });
   for (Evidence& one : evidence_) {
-    if (!std::exchange(one.inherited, true)) one.time -= kTick;
+    if (!std::exchange(one.inherited, true)) one.time -= kTick + one.lag;
   }
 }
 
@@ -80,11 +84,15 @@ void Referee::Judge(Timestamp now, const RuleConfig& rule, const SeriesStatus* s
   if (!series || !series->desired) return;
   // A new process knows the last count only by `current`. Without that, it must still find the hold in the history.
   const bool is_first = std::exchange(restarted_, false);
-  if (is_first && rule.scale->current) standing_ = current_;
+  if (is_first && rule.scale->current && !inflated_) standing_ = current_;
+  const std::string excess = FindExcess(schedule_, app_, rule, now, *series->desired);
+  Require(excess.empty(), now, excess);
   if (*series->desired < std::min(standing_, Bound(rule.scale->max))) {
     JudgeFall(now, rule, *series->desired, is_first && !rule.scale->current);
   }
-  standing_ = *series->desired;
+  standing_ =
+      follows_made_up_load_ || (!series->load && !is_first) ? std::min(standing_, *series->desired) : *series->desired;
+  inflated_ = *series->desired > standing_;
 }
 
 void Referee::JudgeExpiry(Timestamp now, const RuleConfig& rule, const SeriesStatus* series) const {
@@ -115,6 +123,8 @@ void Referee::JudgeFall(Timestamp now, const RuleConfig& rule, int desired, bool
   require(last_load_ == last_asked_, "without a load");
   require(history_answered_, "before any history was read");
   require(unawares || last_asked_ - last_blank_ >= rule.engine.policy->rate_window, "within a rate window of a gap");
+  const std::string shortfall = FindShortfall(schedule_, app_, rule, now, desired);
+  require(unawares || shortfall.empty(), shortfall);
   for (const Evidence& one : evidence_) {
     require(desired >= Need(rule, one.load),
             fmt::format("though the load was {:.0f} only {}s before", one.load, Seconds(now - one.time)));
@@ -122,7 +132,7 @@ void Referee::JudgeFall(Timestamp now, const RuleConfig& rule, int desired, bool
 }
 
 void Referee::JudgeRecovery(Timestamp now, const RuleConfig& rule, const SeriesStatus* series) const {
-  const int need = Need(rule, app_.final_load);
+  const int need = Need(rule, app_.true_load.back().value);
   Require(series && series->desired >= need, now, "the faults are over, but the load is not served");
   if (!series || now < schedule_.end()) return;
   Require(series->state == State::kReady, now, "the faults are long over, but there is no forecast");

@@ -12,8 +12,8 @@ struct Violation {
   std::string what;
 };
 
-// Judges what is exported for one app by what the server has said of it. It asks nothing of the product's own account
-// of its reasons. Times are true ones.
+// Judges what is exported for one app by what the server has said of it, and by its true load. It asks nothing of the
+// product's own account of its reasons. Times are true ones.
 class Referee {
  public:
   // Both must outlive it.
@@ -33,6 +33,7 @@ class Referee {
   struct Evidence {
     Timestamp time;
     double load = 0;
+    Duration lag{};
     bool inherited = false;  // From before a restart, so the rule can know of it only from history.
   };
 
@@ -51,6 +52,8 @@ class Referee {
   Duration clock_lead_{};
   int current_ = 0;   // As last served.
   int standing_ = 0;  // As last exported.
+  bool follows_made_up_load_ = false;
+  bool inflated_ = false;  // The last count was above the standing one, for that reason.
   bool history_answered_ = false;
   bool restart_due_ = true;  // Until the rule reads again, what it shows is from before.
   bool restarted_ = false;

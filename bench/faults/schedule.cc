@@ -13,11 +13,11 @@ using namespace std::chrono_literals;
 using enum Kind;
 
 // In the order of their enums.
-constexpr std::array kKindNames{"outage",       "rejection",     "slow reply",       "empty reply",
-                                "missing app",  "missing pod",   "repeated samples", "repeated reply",
-                                "late samples", "counter reset", "wild samples",     "scrape gap",
-                                "changed rule", "broken file",   "clock jump",       "freeze",
-                                "crash",        "torn write",    "full disk",        "lost disk"};
+constexpr std::array kKindNames{"outage",        "rejection",        "slow reply",     "empty reply",  "missing app",
+                                "partial reply", "repeated samples", "repeated reply", "late samples", "late pod",
+                                "unscraped pod", "counter reset",    "false reset",    "wild samples", "scrape gap",
+                                "changed rule",  "broken file",      "clock jump",     "freeze",       "crash",
+                                "torn write",    "full disk",        "lost disk"};
 constexpr std::array kReadNames{"", ", on live reads", ", on reads of history", ", on reads of current"};
 
 constexpr Timestamp kEarliestStart = std::chrono::sys_days{std::chrono::January / 5 / 2026};
@@ -38,8 +38,14 @@ Fault DrawFault(Dice& dice, Timestamp start, bool uses_disk) {
   if (fault.kind == kSlowReply || fault.kind == kChangedRule || (of_server && !dice.OneIn(3))) {
     fault.rule = dice.OneIn(2) ? kLearner : kPlain;
   }
-  if (fault.kind <= kLateSamples && dice.OneIn(2)) fault.reads = static_cast<Reads>(dice.Between(1, 3));
-  if (fault.kind == kSlowReply || fault.kind == kLateSamples) fault.amount = dice.Between(kTick, 3min);
+  if (fault.kind <= kRepeatedReply && dice.OneIn(2)) fault.reads = static_cast<Reads>(dice.Between(1, 3));
+  if (fault.kind == kSlowReply || fault.kind == kLateSamples || fault.kind == kLatePod) {
+    fault.amount = dice.Between(kTick, 3min);
+  }
+  if (fault.kind == kFalseReset) {
+    if (dice.OneIn(3)) fault.from = start - dice.Between(0min, 50min);
+    fault.to = fault.from + kTick;
+  }
   if (fault.kind == kClockJump) fault.amount = DrawClockError(dice);
   if (fault.kind == kTornWrite || fault.kind == kFullDisk) fault.from = start;  // That is when models are saved.
   return fault;
@@ -80,13 +86,21 @@ const Fault* Schedule::Find(Kind kind, Rule rule, Timestamp now, Reads reads) co
   return found == faults.end() ? nullptr : &*found;
 }
 
+std::vector<const Fault*> Schedule::During(Rule rule, Timestamp first, Timestamp last) const {
+  std::vector<const Fault*> found;
+  for (const Fault& fault : faults) {
+    if (fault.from <= last && fault.Hits(rule, std::max(first, fault.from))) found.push_back(&fault);
+  }
+  return found;
+}
+
 std::string Schedule::RuleFile(Timestamp now) const {
   const auto describe = [&](Rule rule, std::string_view keys, std::string_view policy) {
     const char* name = kRuleNames[rule];
     return fmt::format(
         "  - {{name: {0}, expr: 'sum by (app) (rate({0}_total[1m]))', outlook: 0s, {1},\n"
         "     scale: {{policy: {2}, target: 10, min: 2, max: {3}{4}}}}}\n",
-        name, keys, policy, Find(kChangedRule, rule, now) ? 45 : 40,
+        name, keys, policy, (rule == kBystander ? 40 : 1000) + (Find(kChangedRule, rule, now) ? 5 : 0),
         HasCurrent(rule) ? fmt::format(", current: {}_replicas", name) : "");
   };
   return "prometheus: {url: 'http://127.0.0.1:1'}\ngroups:\n- name: shop\n  rules:\n" +

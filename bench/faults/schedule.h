@@ -26,11 +26,14 @@ enum class Kind {
   kSlowReply,
   kEmptyReply,
   kMissingApp,
-  kMissingPod,
+  kPartialReply,  // It lacks one pod, for all time.
   kRepeatedSamples,
   kRepeatedReply,
   kLateSamples,
+  kLatePod,
+  kUnscrapedPod,
   kCounterReset,
+  kFalseReset,  // One sample is 1 below the last.
   kWildSamples,
   kScrapeGap,
   kChangedRule,
@@ -68,6 +71,9 @@ struct Schedule {
 
   // The first such fault that is under way.
   const Fault* Find(Kind kind, Rule rule, Timestamp now, Reads reads = Reads::kAll) const;
+
+  // Those that touch the rule at any time from `first` to `last`.
+  std::vector<const Fault*> During(Rule rule, Timestamp first, Timestamp last) const;
 
   // A changed rule has another max.
   std::string RuleFile(Timestamp now) const;

@@ -7,47 +7,28 @@
 #include <array>
 
 #include "promql/local_expr.h"
+#include "promql/write.h"
 
 namespace foresail {
 namespace {
-
-// Only Prometheus 3 has other names than the classic ones, and reads them in quotes.
-std::string LabelName(const std::string& name) {
-  static const RE2 classic(R"([a-zA-Z_]\w*)");
-  return RE2::FullMatch(name, classic) ? name : QuotePromql(name);
-}
-
-std::string LabelList(const auto& names) {
-  std::vector<std::string> written(names.size());
-  std::transform(names.begin(), names.end(), written.begin(), LabelName);
-  return fmt::format("({})", fmt::join(written, ", "));
-}
 
 void AddMatchers(const Selection& selection, std::vector<Matcher>& matchers) {
   for (const auto& [name, value] : selection) matchers.emplace_back(Matcher::Type::kEqual, name, value);
 }
 
 std::string Write(const LocalExpr& expr) {
-  static const RE2 metric_name(R"([a-zA-Z_:][\w:]*)");
-  std::span<const Matcher> matchers = expr.matchers;
-  const Matcher& first = matchers.front();
-  const bool named = first.name() == kMetricNameLabel && first.type() == Matcher::Type::kEqual &&
-                     RE2::FullMatch(first.value(), metric_name) &&
-                     ParseLocalExpr(Tokenize(first.value()));  // Not a keyword.
-  std::string text = named ? Selector(first.value(), matchers.subspan(1)) : Selector("", matchers);
+  std::string text = WriteSelector(expr.matchers);
   if (expr.function != LocalExpr::Function::kNone) {
     text = fmt::format("{}({}[{}])", expr.function == LocalExpr::Function::kRate ? "rate" : "increase", text,
                        FormatDuration(expr.range));
   }
   if (expr.aggregation == LocalExpr::Aggregation::kNone) return text;
   const char* aggregation = std::array{"", "sum", "avg", "min", "max"}[static_cast<std::size_t>(expr.aggregation)];
-  if (!expr.without && expr.grouping.empty()) return fmt::format("{}({})", aggregation, text);
-  return fmt::format("{} {} {} ({})", aggregation, expr.without ? "without" : "by", LabelList(expr.grouping), text);
+  return WriteAggregation(aggregation, expr.grouping, text);
 }
 
 bool Keeps(const LocalExpr& expr, const std::string& label) {
-  const bool listed = std::find(expr.grouping.begin(), expr.grouping.end(), label) != expr.grouping.end();
-  return expr.aggregation == LocalExpr::Aggregation::kNone || listed != expr.without;
+  return expr.aggregation == LocalExpr::Aggregation::kNone || expr.grouping.Keeps(label);
 }
 
 // PromQL has no literal for a series with labels.
@@ -70,12 +51,10 @@ LabelNames NamesIn(const Selection& selection) {
 }
 
 std::string Selector(std::string_view metric, std::span<const Matcher> matchers) {
-  std::vector<std::string> written;
-  for (const Matcher& matcher : matchers) {
-    const char* relation = std::array{"=", "!=", "=~", "!~"}[static_cast<std::size_t>(matcher.type())];
-    written.push_back(LabelName(matcher.name()) + relation + QuotePromql(matcher.value()));
-  }
-  return written.empty() ? std::string(metric) : fmt::format("{}{{{}}}", metric, fmt::join(written, ", "));
+  std::vector<Matcher> all(matchers.begin(), matchers.end());
+  if (!metric.empty())
+    all.emplace(all.begin(), Matcher::Type::kEqual, std::string(kMetricNameLabel), std::string(metric));
+  return WriteSelector(all);
 }
 
 std::string Selector(std::string_view metric, const Selection& selection) {
@@ -91,7 +70,8 @@ std::string Operand(const std::string& expr) {
 }
 
 std::string Matching(const std::string& expr, const LabelNames& labels, const std::string& other) {
-  return fmt::format("({} and on {} {})", Operand(expr), LabelList(labels), other);
+  return fmt::format("({} and on {} {})", Operand(expr), WriteLabelList(std::vector(labels.begin(), labels.end())),
+                     other);
 }
 
 std::string Narrow(const std::string& expr, Selection selection) {

@@ -89,7 +89,7 @@ class Binder {
   LabelNames LabelsOfOpenExpr() const {
     LabelNames names(rule_.scale->match_on.begin(), rule_.scale->match_on.end());
     if (const std::optional<LocalExpr> local = ParseLocalExpr(Tokenize(rule_.expr))) {
-      names.merge(NamesIn(shape_.pinned.Without(local->grouping)));
+      names.merge(NamesIn(shape_.pinned.Without(local->grouping.labels)));
     }
     names.erase(std::string(kMetricNameLabel));
     return names;

@@ -12,6 +12,8 @@ struct Info {
 
 // For each series.
 inline constexpr Info kLoad{"foresail_load", "The live load."};
+inline constexpr Info kLag{"foresail_lag_seconds", "How long ago the live load was, because its samples are late."};
+inline constexpr Info kLoadInDoubt{"foresail_load_in_doubt", "1 for each reason not to take the live load as it is."};
 inline constexpr Info kPredictedLoad{"foresail_predicted_load", "A bound of the forecast load, some time ahead."};
 inline constexpr Info kPredictiveReplicas{"foresail_predictive_replicas", "The replicas that the forecast calls for."};
 inline constexpr Info kReactiveReplicas{"foresail_reactive_replicas", "The replicas that the live load calls for."};

@@ -13,6 +13,14 @@ void AddState(const Labels& labels, State current, MetricsPage& page) {
   }
 }
 
+void AddLoad(const Labels& labels, const SeriesStatus& series, MetricsPage& page) {
+  page.Add(metric::kLoad, labels, series.load);
+  page.Add(metric::kLag, labels, Seconds(series.belief.lag));
+  for (const Doubt doubt : kDoubts) {
+    if (series.belief.Has(doubt)) page.Add(metric::kLoadInDoubt, labels, 1, {{"doubt", std::string(NameOf(doubt))}});
+  }
+}
+
 void AddForecast(const RuleConfig& rule, const Labels& labels, const SeriesStatus& series, MetricsPage& page) {
   const Forecast& forecast = *series.forecast;
   const Timestamp now = *series.evaluated;
@@ -76,7 +84,7 @@ void AddRule(const RuleSnapshot& rule, MetricsPage& page) {
   for (const auto& [labels, series] : ExportSeries(rule)) {
     AddState(labels, series->state, page);
     page.Add(metric::kHistoryHeld, labels, Seconds(series->history_held));
-    page.Add(metric::kLoad, labels, series->load);
+    if (series->load) AddLoad(labels, *series, page);
     page.Add(metric::kDesiredReplicas, labels, series->desired);
     if (series->load && rule.config->scale) page.Add(metric::kRecommendationMissing, labels, !series->desired);
     if (series->evaluated) page.Add(metric::kLastEvaluation, labels, UnixSeconds(*series->evaluated));

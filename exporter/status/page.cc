@@ -78,7 +78,9 @@ std::string Summary(const Snapshot& snapshot) {
       shard.total > 1 ? fmt::format("Shard {} of {}, with its own series only. ", shard.index, shard.total) : "";
   int troubled = 0;
   for (const auto& rule : snapshot.rules) {
-    troubled += rule->problem.empty() ? 0 : 1;
+    const auto is_no_total = [](const SeriesStatus& series) { return series.belief.Has(Doubt::kNotTotal); };
+    const bool misled = std::any_of(rule->series.begin(), rule->series.end(), is_no_total);
+    troubled += !rule->problem.empty() || !rule->warnings.empty() || misled ? 1 : 0;
     for (const SeriesStatus& series : rule->series) ++counts[static_cast<std::size_t>(series.state)];
   }
   return problems +
@@ -89,9 +91,12 @@ std::string Summary(const Snapshot& snapshot) {
 
 std::string RuleHeading(const RuleSnapshot& rule) {
   const RuleConfig& config = *rule.config;
+  std::string problems = Paragraph("problem", rule.problem);
+  for (std::size_t i = 0; i < std::min(rule.warnings.size(), kRowsPerPage); ++i)
+    problems += Paragraph("problem", rule.warnings[i]);
   return fmt::format("<h2>{} <small>{}, every {}</small></h2>\n<pre>{}</pre>\n{}{}", EscapeHtml(config.name),
-                     EscapeHtml(config.group), FormatDuration(config.interval), EscapeHtml(config.expr),
-                     Paragraph("problem", rule.problem), Paragraph("note", rule.training));
+                     EscapeHtml(config.group), FormatDuration(config.interval), EscapeHtml(config.expr), problems,
+                     Paragraph("note", rule.training));
 }
 
 std::string Figures(const SeriesStatus& series) {
@@ -103,6 +108,9 @@ std::string Figures(const SeriesStatus& series) {
     if (count) add(name, std::to_string(*count));
   };
   if (series.load) add("Load", FormatLoad(*series.load));
+  if (const Duration lag = std::chrono::round<std::chrono::seconds>(series.belief.lag); lag > Duration::zero()) {
+    add("Lag", FormatDuration(lag));
+  }
   if (series.decision) {
     add_count("Predictive", series.decision->proposal.predictive);
     add_count("Reactive", series.decision->proposal.reactive);
@@ -130,9 +138,10 @@ std::string Card(const RuleSnapshot& rule, const SeriesStatus* series) {
                                                      FormatDuration(engine.StepsToForecast() * engine.step))));
   }
   const bool burst = series->decision && series->decision->burst;
-  return fmt::format("<article><h3>{} {}{}</h3>\n{}{}{}<div class=\"charts\" data-chart=\"{}\"></div></article>\n",
+  return fmt::format("<article><h3>{} {}{}</h3>\n{}{}{}{}<div class=\"charts\" data-chart=\"{}\"></div></article>\n",
                      series->labels.empty() ? "Total" : EscapeHtml(series->labels.ToString()),
-                     Badge(NameOf(series->state)), burst ? Badge("burst") : "", Paragraph("why", series->explanation),
+                     Badge(NameOf(series->state)), burst ? Badge("burst") : "",
+                     Paragraph("problem", series->belief.not_total), Paragraph("why", series->explanation),
                      Paragraph("note", series->reason), Figures(*series),
                      EscapeHtml(RenderChartData(*rule.config, *series)));
 }

@@ -47,7 +47,7 @@ void Forecaster::Advance(std::span<Forecaster* const> forecasters, StepIndex end
     // The clock may have jumped by years, which is too far to walk.
     const History& held = forecaster->series_->load;
     const StepIndex first = std::max(forecaster->next_, std::min(held.begin(), forecaster->series_->recent.begin()));
-    forecaster->next_ = std::max(forecaster->next_, end);
+    forecaster->next_ = std::max(forecaster->next_, std::min(end, held.end()));  // Late steps are yet to come.
     for (StepIndex step = first; step < std::min(end, held.end()); ++step) {
       if (std::isnan(forecaster->series_->Observed(step))) continue;
       owners.push_back(forecaster);

@@ -10,6 +10,7 @@ using namespace std::chrono_literals;
 
 constexpr int kAttempts = 3;
 constexpr Duration kFirstPause = 100ms;
+constexpr Duration kLongestRetryAfter = 5min;  // One odd header must not blind us for longer.
 constexpr std::size_t kMaxIdleConnections = 16;
 constexpr Duration kMaxIdleTime = 90s;  // Later, a NAT may have forgotten the connection without telling either end.
 
@@ -32,8 +33,12 @@ HttpClient::HttpClient(Url url, const TlsConfig& tls) : url_(std::move(url)), tl
 void HttpClient::Send(const Request& request, const Deadline& deadline, const ReplyHandler& handle) {
   for (int attempt = 1;; ++attempt) {
     deadline.Check();
+    HeedRetryAfter(deadline);
     const Duration pause = PauseAfter(attempt);
-    const auto is_last = [&] { return attempt == kAttempts || Deadline::Clock::now() + 2 * pause > deadline.time(); };
+    const auto is_last = [&] {
+      return attempt == kAttempts ||
+             std::max(Deadline::Clock::now(), quiet_until_.load()) + 2 * pause > deadline.time();
+    };
     try {
       return SendOnce(request, deadline, handle);
     } catch (const PassingError&) {
@@ -43,6 +48,16 @@ void HttpClient::Send(const Request& request, const Deadline& deadline, const Re
     }
     deadline.Sleep(pause);
   }
+}
+
+// The request is to the whole client, so it holds back every rule's reads.
+void HttpClient::HeedRetryAfter(const Deadline& deadline) const {
+  const auto until = quiet_until_.load();
+  const auto left = std::chrono::ceil<Duration>(until - Deadline::Clock::now());
+  if (left <= 0s) return;
+  if (until < deadline.time()) return deadline.Sleep(left);
+  throw ReadError(ReadError::Kind::kRejected,
+                  "it has asked by Retry-After to be left alone for now; check its load and rate limits");
 }
 
 void HttpClient::SendOnce(const Request& request, const Deadline& deadline, const ReplyHandler& handle) {
@@ -59,6 +74,10 @@ void HttpClient::SendOnce(const Request& request, const Deadline& deadline, cons
     reply = connection->Send(request, deadline);
   }
 
+  if (const std::optional<Timestamp> date = DateOf(reply)) clock_behind_ = *date - WallClock();
+  if (const Duration wait = std::min(RetryAfter(reply), kLongestRetryAfter); wait > 0s && MayPass(reply.status)) {
+    quiet_until_ = Deadline::Clock::now() + wait;
+  }
   std::optional<StatusError> error;
   if (reply.status == 200) {
     handle(reply);

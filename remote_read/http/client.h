@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -28,6 +29,9 @@ class HttpClient {
 
   const Url& url() const { return url_; }
 
+  // How far our clock was behind the date of the last reply. It errs low, by the time that the reply took.
+  Duration clock_behind() const { return clock_behind_; }
+
  private:
   struct Pooled {
     std::unique_ptr<Connection> connection;
@@ -35,12 +39,15 @@ class HttpClient {
     Deadline::Clock::time_point idle_since;
   };
 
+  void HeedRetryAfter(const Deadline& deadline) const;
   void SendOnce(const Request& request, const Deadline& deadline, const ReplyHandler& handle);
   std::unique_ptr<Connection> TakeIdle(const TlsContext* tls);
   void Keep(std::unique_ptr<Connection> connection, std::shared_ptr<const TlsContext> tls);
 
   const Url url_;
   TlsLoader tls_;
+  std::atomic<Duration> clock_behind_{};
+  std::atomic<Deadline::Clock::time_point> quiet_until_{};
   std::mutex mutex_;
   std::vector<Pooled> idle_;
 };

@@ -116,6 +116,8 @@ Reply Connection::Send(const Request& request, const Deadline& deadline) {
   return {.status = static_cast<int>(header.result_int()),
           .content_type = header[http::field::content_type],
           .location = header[http::field::location],
+          .date = header[http::field::date],
+          .retry_after = header[http::field::retry_after],
           .body = [this, &deadline] { return exchange_->ReadBody(deadline); }};
 }
 

@@ -1,6 +1,9 @@
 #include "remote_read/http/message.h"
 
+#include <cctz/time_zone.h>
 #include <fmt/format.h>
+
+#include <charconv>
 
 #include "remote_read/wire/excerpt.h"
 #include "remote_read/wire/json.h"
@@ -27,7 +30,23 @@ std::string_view Remedy(int status) {
   return "check expr and url";
 }
 
+std::optional<Timestamp> ParseHttpDate(const std::string& text) {
+  cctz::time_point<cctz::seconds> time;
+  const bool parsed = cctz::parse("%a, %d %b %E4Y %H:%M:%S GMT", text, cctz::utc_time_zone(), &time);
+  return parsed ? std::optional<Timestamp>(time) : std::nullopt;
+}
+
 }  // namespace
+
+std::optional<Timestamp> DateOf(const Reply& reply) { return ParseHttpDate(reply.date); }
+
+Duration RetryAfter(const Reply& reply) {
+  const std::string_view text = reply.retry_after;
+  std::uint32_t seconds = 0;
+  if (std::from_chars(text.begin(), text.end(), seconds).ptr == text.end()) return std::chrono::seconds(seconds);
+  const std::optional<Timestamp> until = ParseHttpDate(reply.retry_after);
+  return until ? std::max(*until - DateOf(reply).value_or(WallClock()), Duration{}) : Duration{};
+}
 
 StatusError ErrorOf(const Reply& reply, std::string_view path) {
   const std::string answered = fmt::format("{} answered {}", path, reply.status);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,6 +26,8 @@ struct Reply {
   int status = 0;
   std::string content_type;
   std::string location;
+  std::string date;
+  std::string retry_after;
   ByteStream body;
 };
 
@@ -51,6 +54,12 @@ class StatusError : public ReadError {
  private:
   int status_;
 };
+
+// When the server says that it wrote the reply, to the second.
+std::optional<Timestamp> DateOf(const Reply& reply);
+
+// How long it asks to be left alone. Zero if it does not.
+Duration RetryAfter(const Reply& reply);
 
 // Reads the start of the body for the server's own explanation.
 StatusError ErrorOf(const Reply& reply, std::string_view path);

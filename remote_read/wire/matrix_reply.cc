@@ -58,6 +58,7 @@ class MatrixHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Mat
 
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     key_.assign(text, size);
+    if (place() == Place::kSeries && key_ == "histograms") ++series_.skipped_histograms;
     return true;
   }
 
@@ -70,8 +71,7 @@ class MatrixHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Mat
     if (place() == Place::kTop && key_ == "error") {
       throw ReadError(kRejected, fmt::format("the query failed: {}; check expr", Excerpt(text)));
     }
-    // Late versions of Prometheus 2 put mere advice, such as on a counter's name, among the warnings.
-    if (place() == Place::kWarnings && !text.starts_with("PromQL info:")) Partial(text);
+    if (place() == Place::kWarnings) TakeWarning(text);
     return true;
   }
 
@@ -92,6 +92,7 @@ class MatrixHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Mat
   bool Uint64(std::uint64_t number) { return Double(static_cast<double>(number)); }
 
   bool complete() const { return succeeded_ && is_matrix_; }
+  const std::string& advice() const { return advice_; }
 
  private:
   enum class Place { kOutside, kTop, kWarnings, kData, kResult, kSeries, kMetric, kValues, kPoint, kElsewhere };
@@ -99,6 +100,16 @@ class MatrixHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Mat
   [[noreturn]] static void Partial(std::string_view warning) {
     throw ReadError(kBrokenReply, fmt::format("the answer may be partial: {}; check the server's storage and backends",
                                               Excerpt(warning)));
+  }
+
+  // The engine's own notes are about the data, such as a bad `le`, and would come again with every try. Thanos may put
+  // words in front of them.
+  void TakeWarning(std::string_view text) {
+    if (text.find("PromQL warning:") != std::string_view::npos) {
+      advice_ = Excerpt(text);
+    } else if (text.find("PromQL info:") == std::string_view::npos) {
+      Partial(text);
+    }
   }
 
   Place place() const { return path_[depth_]; }
@@ -136,6 +147,7 @@ class MatrixHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Mat
       sink_(series_);
       series_.labels = {};
       series_.samples.clear();
+      series_.skipped_histograms = 0;
     }
     return true;
   }
@@ -150,6 +162,7 @@ class MatrixHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Mat
   std::array<Place, kMaxDepth> path_{};
   std::size_t depth_ = 0;
   std::string key_;
+  std::string advice_;
   RawSeries series_;
   Sample point_;
   int point_parts_ = 0;
@@ -159,12 +172,13 @@ class MatrixHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Mat
 
 }  // namespace
 
-void DecodeMatrixReply(const ByteStream& body, const RawSeriesSink& sink) {
+std::string DecodeMatrixReply(const ByteStream& body, const RawSeriesSink& sink) {
   JsonInput input(body);
   MatrixHandler handler(sink);
   if (rapidjson::Reader().Parse(input, handler).IsError() || !input.ended() || !handler.complete()) {
     throw ReadError(kBrokenReply, "the reply is not a whole answer to query_range; check url, with its base path");
   }
+  return handler.advice();
 }
 
 }  // namespace foresail

@@ -22,7 +22,7 @@ struct RawSeries {
 // Takes each series once it is whole, and may alter it. The next series reuses its memory.
 using RawSeriesSink = std::function<void(RawSeries&)>;
 
-// A stream holds floats in a layout that we do not decode, such as XOR2. Asking for SAMPLES gets around that.
+// A stream holds floats in a layout that we do not decode, such as XOR2.
 class UnknownChunkEncoding : public std::exception {};
 
 // Decode the two kinds of reply to a request of `queries` queries. Both throw ReadError.

@@ -3,9 +3,11 @@
 #include <protozero/pbf_builder.hpp>
 #include <snappy.h>
 
+#include <array>
+
 namespace foresail {
 
-std::string EncodeReadRequest(std::span<const RawQuery> queries, prompb::ResponseType preferred) {
+std::string EncodeReadRequest(std::span<const RawQuery> queries) {
   std::string bytes;
   protozero::pbf_builder<prompb::ReadRequest> request(bytes);
   for (const RawQuery& raw : queries) {
@@ -19,9 +21,8 @@ std::string EncodeReadRequest(std::span<const RawQuery> queries, prompb::Respons
       message.add_string(prompb::LabelMatcher::kValue, matcher.value());
     }
   }
-  std::vector accepted{static_cast<std::int32_t>(preferred)};
-  if (preferred != prompb::ResponseType::kSamples)
-    accepted.push_back(static_cast<std::int32_t>(prompb::ResponseType::kSamples));
+  const std::array accepted{static_cast<std::int32_t>(prompb::ResponseType::kStreamedXorChunks),
+                            static_cast<std::int32_t>(prompb::ResponseType::kSamples)};
   request.add_packed_enum(prompb::ReadRequest::kAcceptedResponseTypes, accepted.begin(), accepted.end());
 
   std::string compressed;

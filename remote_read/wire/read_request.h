@@ -17,7 +17,7 @@ struct RawQuery {
   Timestamp last;
 };
 
-// A compressed ReadRequest. SAMPLES is always acceptable. It has no hints, as those would override the range.
-std::string EncodeReadRequest(std::span<const RawQuery> queries, prompb::ResponseType preferred);
+// A compressed ReadRequest. It prefers streamed chunks to SAMPLES. It has no hints, as those would override the range.
+std::string EncodeReadRequest(std::span<const RawQuery> queries);
 
 }  // namespace foresail

@@ -78,11 +78,16 @@ struct Config {
   std::vector<std::shared_ptr<const PlacementConfig>> placements;
 };
 
+// Settings often come from a metric of the whole cluster, of which the rule needs a few series.
+inline std::size_t JoinedSeriesLimit(const RuleConfig& rule) {
+  return std::max<std::size_t>(rule.engine.max_series, 100'000);
+}
+
 // The rule's latency goal, if it has one of its own and a constant service time.
 std::optional<Slo> FixedSlo(const RuleConfig& rule);
 
-// EngineSettings::partial_for, for a load.
-Duration PartialFor(std::string_view expr);
+// Sets what follows from the text of the rule's expr, and from its rate window if it has a policy.
+void FitEngineToExpr(RuleConfig& rule);
 
 // How long values outlast the last evaluation that could renew them.
 Duration DefaultKeepFor(Duration interval);

@@ -4,7 +4,8 @@
 #include <cctype>
 
 #include "engine/limits.h"
-#include "promql/inspect.h"
+#include "promql/load.h"
+#include "promql/total.h"
 #include "rules/config/scale.h"
 
 namespace foresail {
@@ -83,7 +84,17 @@ std::vector<Duration> ParseAhead(const std::optional<YamlValue>& list, Duration 
 
 }  // namespace
 
-Duration PartialFor(std::string_view expr) { return std::min<Duration>(LongestRange(expr).value_or(0s), 10min); }
+void FitEngineToExpr(RuleConfig& rule) {
+  EngineSettings& engine = rule.engine;
+  engine.partial_for = std::min(RateWindowOf(rule.expr).value_or(0s), kLongestEcho);
+  const Duration window = engine.policy ? engine.policy->rate_window : DefaultRateWindow(rule);
+  const Duration echo =
+      std::clamp(std::max(EchoOf(rule.expr), window), rule.interval, std::max(kLongestEcho, rule.interval));
+  engine.confirm_after = echo + std::min<Duration>(echo / 2, 30s);  // A scrape more.
+  TotalCheck total = CheckTotal(rule.expr);
+  engine.not_total = std::move(total.problem);
+  engine.named_like_counter = total.is_counter;
+}
 
 Duration DefaultKeepFor(Duration interval) { return std::max<Duration>(8 * interval, 30s); }
 
@@ -93,13 +104,12 @@ RuleConfig ParseRule(const YamlValue& item, const GroupSettings& group) {
   RuleConfig rule{.name = ParseName(item.Require("name", "requests")),
                   .group = group.name,
                   .interval = group.interval,
-                  .expr = ParseExpr(item.Require("expr", "sum by (deployment) (rate(http_requests_total[1m]))"))};
+                  .expr = ParseExpr(item.Require("expr", "sum by (deployment) (rate(http_requests_total[2m]))"))};
   if (const auto record = item.Find("record")) rule.record = ParseRecord(*record);
   if (const auto inputs = item.Find("inputs")) rule.inputs = ParseInputs(*inputs);
 
   EngineSettings& engine = rule.engine;
   engine.inputs = static_cast<int>(rule.inputs.size());
-  engine.partial_for = PartialFor(rule.expr);
   if (const auto model = item.Find("model")) engine.model = model->OneOf(kModelKinds);
   ParseGrid(item, engine);
   rule.ahead = ParseAhead(item.Find("ahead"), engine.horizon);
@@ -111,6 +121,7 @@ RuleConfig ParseRule(const YamlValue& item, const GroupSettings& group) {
   if (const auto keep_for = item.Find("keep_for")) engine.keep_for = keep_for->Span(2 * rule.interval, 24h);
   if (const auto limit = item.Find("max_series")) engine.max_series = limit->WholeNumber(1, 1'000'000);
   if (const auto scale = item.Find("scale")) ParseScale(*scale, group.latency, rule);
+  FitEngineToExpr(rule);
   return rule;
 }
 

@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "promql/inspect.h"
+#include "promql/load.h"
 #include "rules/config/events.h"
 #include "rules/config/slo.h"
 
@@ -48,14 +49,8 @@ WorkloadSettings ParseWorkload(const YamlValue& section) {
   return workload;
 }
 
-// A recorded series hides its range, so assume the usual one. A plain gauge is whole once every pod has been scraped.
-Duration RateWindowOf(const RuleConfig& rule) {
-  if (const std::optional<Duration> range = LongestRange(rule.expr)) return *range;
-  return rule.expr.find(':') == std::string::npos ? 4 * rule.interval : 5min;
-}
-
 Policy ParsePolicy(const YamlValue& section, const RuleConfig& rule) {
-  Policy policy{.rate_window = RateWindowOf(rule)};
+  Policy policy{.rate_window = DefaultRateWindow(rule)};
   if (const auto kind = section.Find("policy")) policy.kind = kind->OneOf(kPolicyKinds);
   if (const auto startup = section.Find("startup")) policy.startup = startup->Span(0s, 24h);
   if (const auto delay = section.Find("delay")) policy.delay = delay->Span(0s, 1h);
@@ -96,6 +91,11 @@ void CheckSizing(const YamlValue& section) {
 }
 
 }  // namespace
+
+// A recorded series hides its range, so assume the usual one. A plain gauge is whole once every pod has been scraped.
+Duration DefaultRateWindow(const RuleConfig& rule) {
+  return RateWindowOf(rule.expr).value_or(ReadsRecordedSeries(rule.expr) ? 5min : 4 * rule.interval);
+}
 
 Setting ParseSetting(const YamlValue& value, const std::function<double(const YamlValue&)>& parse_constant) {
   if (value.NumberIfAny()) return parse_constant(value);

@@ -18,4 +18,6 @@ std::string ParseExpr(const YamlValue& value);
 // Whether text starts like a number and has no PromQL in it, such as 500m or 70%.
 bool LooksLikeQuantity(const std::string& text);
 
+Duration DefaultRateWindow(const RuleConfig& rule);
+
 }  // namespace foresail

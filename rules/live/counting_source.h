@@ -14,22 +14,16 @@ class CountingSource final : public SeriesSource {
   explicit CountingSource(std::shared_ptr<SeriesSource> source) : source_(std::move(source)) {}
 
   std::vector<GridSeries> Read(const Query& query, const std::stop_token& stop) override {
-    std::unique_lock lock(mutex_);
-    const std::shared_ptr<SeriesSource> source = source_;
-    ++counters_.reads;
-    lock.unlock();
-    const Stopwatch stopwatch;
-    try {
-      std::vector<GridSeries> series = source->Read(query, stop);
-      lock.lock();
-      counters_.seconds += stopwatch.Seconds();
-      return series;
-    } catch (const ReadError& error) {
-      lock.lock();
-      counters_.seconds += stopwatch.Seconds();
-      ++counters_.failures.at(static_cast<std::size_t>(error.kind()));
-      throw;
-    }
+    return Counted(&SeriesSource::Read, query, stop);
+  }
+
+  std::vector<Arrivals> ReadArrivals(const ArrivalsQuery& query, const std::stop_token& stop) override {
+    return Counted(&SeriesSource::ReadArrivals, query, stop);
+  }
+
+  Duration ClockBehind() const override {
+    const std::scoped_lock lock(mutex_);
+    return source_->ClockBehind();
   }
 
   void Replace(std::shared_ptr<SeriesSource> source) {
@@ -43,6 +37,27 @@ class CountingSource final : public SeriesSource {
   }
 
  private:
+  template <typename Result, typename Question>
+  Result Counted(Result (SeriesSource::*read)(const Question&, const std::stop_token&), const Question& question,
+                 const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<SeriesSource> source = source_;
+    ++counters_.reads;
+    lock.unlock();
+    const Stopwatch stopwatch;
+    try {
+      Result result = (*source.*read)(question, stop);
+      lock.lock();
+      counters_.seconds += stopwatch.Seconds();
+      return result;
+    } catch (const ReadError& error) {
+      lock.lock();
+      counters_.seconds += stopwatch.Seconds();
+      ++counters_.failures.at(static_cast<std::size_t>(error.kind()));
+      throw;
+    }
+  }
+
   mutable std::mutex mutex_;
   std::shared_ptr<SeriesSource> source_;
   ReadCounters counters_;

@@ -12,8 +12,9 @@ constexpr std::int64_t kValuesPerSlice = 4'000'000;
 constexpr std::int64_t kInstantsWorthMemory = 1200;
 constexpr std::int64_t kMostValuesPerSlice = 16'000'000;
 
-// Samples arrive late, and some servers answer for the last half minute with a copy of an older value.
+// Beyond the lag that was measured, a few samples may be later still.
 constexpr Duration kUnsettled = std::chrono::minutes(1);
+constexpr Duration kLongestReread = std::chrono::minutes(15);  // The clock may have jumped by years.
 
 }  // namespace
 
@@ -36,7 +37,7 @@ std::int64_t HistoryLoader::LongestSlice(std::size_t series) const {
 
 void HistoryLoader::Rewind() {
   next_ = std::numeric_limits<StepIndex>::min();
-  reread_tail_ = false;
+  reread_from_.reset();
 }
 
 void HistoryLoader::LoadSlice(Timestamp now, std::size_t series, const std::stop_token& stop) {
@@ -44,16 +45,18 @@ void HistoryLoader::LoadSlice(Timestamp now, std::size_t series, const std::stop
   const std::int64_t longest = LongestSlice(series);
   const StepIndex first = NextStep(now);
   const StepIndex end = std::min(reader_.WholeStepsAt(now), first + slice_.value_or(longest));
+  const StepIndex settled = reader_.SettledStepsAt(now) - StepsIn(kUnsettled, step);
+  const StepIndex from = std::clamp(reread_from_.value_or(first), first - StepsIn(kLongestReread, step), first);
   try {
-    reader_.ReadSteps(reread_tail_ ? first - StepsIn(kUnsettled, step) : first, end, sink_, stop);
+    reader_.ReadSteps(from, end, now, sink_, stop);
     shortest_slice_ = 1;
     // Growing back slowly keeps a server that cannot bear long slices from failing every other read.
     if (slice_) slice_ = *slice_ + (*slice_ + 3) / 4;
     if (slice_ >= longest) slice_.reset();
     next_ = end;
-    reread_tail_ = !IsBehind(now);
+    reread_from_ = IsBehind(now) ? std::nullopt : std::optional(settled);
   } catch (const ReadError& error) {
-    reread_tail_ = false;
+    reread_from_.reset();
     if (end - first > shortest_slice_) {
       slice_ = std::max(shortest_slice_, (end - first) / 2);
     } else if (error.query_at_fault()) {

@@ -28,9 +28,9 @@ class HistoryLoader {
   RuleReader& reader_;
   RuleReader::StepSink sink_;
   StepIndex next_ = std::numeric_limits<StepIndex>::min();
-  std::optional<std::int64_t> slice_;  // In steps, while it is shorter than the longest.
-  std::int64_t shortest_slice_ = 1;    // Doubles with each gap in a row, to get past a long stretch of them.
-  bool reread_tail_ = false;
+  std::optional<std::int64_t> slice_;     // In steps, while it is shorter than the longest.
+  std::int64_t shortest_slice_ = 1;       // Doubles with each gap in a row, to get past a long stretch of them.
+  std::optional<StepIndex> reread_from_;  // Later samples may have changed the steps from here on.
 };
 
 }  // namespace foresail

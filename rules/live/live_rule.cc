@@ -65,23 +65,31 @@ void LiveRule::EvaluateAt(Timestamp now, const std::stop_token& stop) {
   std::vector<LiveSample> samples;
   try {
     samples = reader_.ReadLive(now, stop);
+    if (config_->scale && !samples.empty() && engine_->series_count() == 0) reader_.LookBack(now, samples, stop);
     source_answers_ = true;
     snapshot.problem = history_problem_;
+    snapshot.warnings = reader_.Warnings();
   } catch (const ReadError& error) {
+    samples.clear();
     source_answers_ = false;
     snapshot.problem = error.what();
   }
   if (stop.stop_requested()) return;
   if (std::any_of(samples.begin(), samples.end(), [](const LiveSample& one) { return IsLoad(one.load); })) {
-    clock_.Confirm(now);
+    clock_.Confirm(now - reader_.lags()->Least().earliest);
   }
   const bool failed = !snapshot.problem.empty() || source_.counters().failures != failures_before;
-  if (reader_.series_found() == 0 && !failed) snapshot.problem = kNoSeriesProblem;
-  LogProblems(snapshot.problem, samples);
+  std::span<const std::string> slow_scrapes = reader_.slow_scrapes();
+  if (reader_.series_found() == 0 && !failed) {
+    snapshot.problem = slow_scrapes.empty() ? kNoSeriesProblem : slow_scrapes.front();
+    if (!slow_scrapes.empty()) slow_scrapes = slow_scrapes.subspan(1);
+  }
+  snapshot.warnings.insert(snapshot.warnings.end(), slow_scrapes.begin(), slow_scrapes.end());
 
   ExchangeModels();
   snapshot.series = engine_->Evaluate(
       now, samples, [&](std::span<const Demand> ours, bool fresh) { return goals_.Share(*config_, now, ours, fresh); });
+  LogProblems(snapshot, samples);
   snapshot.state_without_series = engine_->series_count() == 0 ? State::kWarming : State::kStale;
   snapshot.is_all_elsewhere = snapshot.series.empty() && snapshot.problem.empty();
   snapshot.settled = failed || history_read_;
@@ -93,13 +101,17 @@ void LiveRule::EvaluateAt(Timestamp now, const std::stop_token& stop) {
 }
 
 void LiveRule::Abstain(Timestamp now) {
-  const std::string problem = "the clock has been set back, so no load that is read is known to be fresh; check NTP";
-  LogProblems(problem, {});
+  RuleSnapshot snapshot{
+      .evaluated = now,
+      .state_without_series = State::kStale,
+      .problem = "the clock has been set back, so no load that is read is known to be fresh; check NTP",
+      .settled = true};
+  LogProblems(snapshot, {});
   engine_->Withdraw();
   source_answers_ = false;
   ++counters_.evaluations;
   ++counters_.failed_evaluations;
-  Publish({.evaluated = now, .state_without_series = State::kStale, .problem = problem, .settled = true});
+  Publish(std::move(snapshot));
 }
 
 // As after a restart.
@@ -218,9 +230,16 @@ bool LiveRule::TrainIfDue(const std::stop_token& stop) {
 }
 
 // Each problem is logged when it begins, not at every evaluation that it lasts for.
-void LiveRule::LogProblems(const std::string& problem, std::span<const LiveSample> samples) {
+void LiveRule::LogProblems(const RuleSnapshot& snapshot, std::span<const LiveSample> samples) {
   std::set<std::string> problems;
-  if (!problem.empty()) problems.insert(problem);
+  if (!snapshot.problem.empty()) problems.insert(snapshot.problem);
+  for (const std::string& warning : snapshot.warnings) {
+    if (problems.size() < kMostProblemsLogged) problems.insert(warning);
+  }
+  for (const SeriesStatus& series : snapshot.series) {
+    if (problems.size() < kMostProblemsLogged && series.belief.Has(Doubt::kNotTotal))
+      problems.insert(series.belief.not_total);
+  }
   for (const LiveSample& sample : samples) {
     if (problems.size() >= kMostProblemsLogged) break;
     if (!sample.problem.empty()) problems.insert(sample.problem);

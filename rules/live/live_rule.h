@@ -62,7 +62,7 @@ class LiveRule {
   void RecallLastHold(Timestamp now, const std::stop_token& stop);
   void Record(const Labels& labels, StepIndex first, std::span<const StepSample> samples);
   void ExchangeModels();
-  void LogProblems(const std::string& problem, std::span<const LiveSample> samples);
+  void LogProblems(const RuleSnapshot& snapshot, std::span<const LiveSample> samples);
   void Publish(RuleSnapshot snapshot);
   std::string DescribeTraining() const;
 

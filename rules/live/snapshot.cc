@@ -14,13 +14,15 @@ std::shared_ptr<const RuleSnapshot> WithoutExpired(std::shared_ptr<const RuleSna
   auto copy = std::make_shared<RuleSnapshot>(*rule);
   for (SeriesStatus& series : copy->series) {
     if (!expired(series)) continue;
-    series = {.labels = series.labels,
-              .state = State::kStale,
-              .reason = "No evaluation has read its load for over " + FormatDuration(keep_for) + ".",
-              .explanation = series.explanation.empty() ? "" : "No recommendation, because the last one has expired.",
-              .history_held = series.history_held,
-              .evaluated = series.evaluated,
-              .trail = series.trail};
+    SeriesStatus stale;
+    stale.labels = std::move(series.labels);
+    stale.state = State::kStale;
+    stale.reason = "No evaluation has read its load for over " + FormatDuration(keep_for) + ".";
+    if (!series.explanation.empty()) stale.explanation = "No recommendation, because the last one has expired.";
+    stale.history_held = series.history_held;
+    stale.evaluated = series.evaluated;
+    stale.trail = std::move(series.trail);
+    series = std::move(stale);
   }
   return copy;
 }

@@ -37,9 +37,10 @@ struct RuleSnapshot {
   Timestamp evaluated;
   std::vector<SeriesStatus> series;
   State state_without_series = State::kWarming;
-  bool is_all_elsewhere = false;  // It has series, but only on other shards.
-  std::string problem;            // Why the last evaluation failed or found nothing.
-  std::string training;           // Where the trained models stand, in a sentence.
+  bool is_all_elsewhere = false;      // It has series, but only on other shards.
+  std::string problem;                // Why the last evaluation failed or found nothing.
+  std::vector<std::string> warnings;  // Why some series are missing, or may be wrong.
+  std::string training;               // Where the trained models stand, in a sentence.
   std::optional<Timestamp> trained_until;
   bool settled = false;  // Its history has been read, or an attempt has failed.
   RuleCounters counters;

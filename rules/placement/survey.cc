@@ -16,7 +16,8 @@ std::vector<GridSeries> LoadsToCome(const ForecastLoad& wanted, const RuleSnapsh
   for (const SeriesStatus& series : rule.series) {
     if (!series.load) continue;
     const double peak = series.forecast ? series.forecast->Peak(wanted.bound, now, now + wanted.ahead) : 0;
-    loads.push_back({series.labels, {std::max(*series.load, peak)}});
+    loads.push_back(
+        {series.labels, {std::max(series.belief.unconfirmed.value_or(*series.load) + series.belief.unseen, peak)}});
   }
   return loads;
 }

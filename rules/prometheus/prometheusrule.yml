@@ -141,6 +141,15 @@ spec:
             description: A workload of rule {{ $labels.rule }} is left to its fallback, or to the CPU backstop alone.
             runbook: docs/alerts.md#foresailrecommendationmissing
 
+        - alert: ForesailLoadInDoubt
+          expr: max without (instance, pod) (foresail_load_in_doubt{doubt=~"missing_inputs|not_total"}) == 1
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: A workload's load cannot be taken as it is.
+            description: A load of rule {{ $labels.rule }} is in doubt, as {{ $labels.doubt }}.
+            runbook: docs/alerts.md#foresailloadindoubt
+
         # Against the least that was asked for of late, so that trailing a ramp by a little does not count.
         - alert: ForesailRecommendationNotFollowed
           expr: |

@@ -34,9 +34,7 @@ RawQuery Always(std::vector<Matcher> matchers = {}) {
   return {std::move(matchers), Timestamp::min(), Timestamp::max()};
 }
 
-std::string Request(const std::vector<RawQuery>& queries) {
-  return EncodeReadRequest(queries, prompb::ResponseType::kStreamedXorChunks);
-}
+std::string Request(const std::vector<RawQuery>& queries) { return EncodeReadRequest(queries); }
 
 class RemoteRead : public testing::Test {
  protected:

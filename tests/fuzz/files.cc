@@ -13,6 +13,9 @@
 #include "placement/solve.h"
 #include "promql/inspect.h"
 #include "promql/lexer.h"
+#include "promql/load.h"
+#include "promql/terms.h"
+#include "promql/total.h"
 #include "rules/config/config.h"
 #include "rules/config/placement.h"
 #include "series/error.h"
@@ -83,7 +86,10 @@ std::filesystem::path Save(const std::string& bytes) {
 
 bool AcceptsSelector(const std::string& text) {
   PassesWithout<InputError>([&] { Ensure(Tokenize(QuotePromql(text)).at(0).text == text, "quoting keeps any text"); });
-  Ensure(LongestRange(text).value_or(0s) >= 0s, "no negative range");
+  Ensure(RateWindowOf(text).value_or(0s) >= 0s && EchoOf(text) >= 0s, "no negative range");
+  FeedsOf(text);
+  CountTerms(text);
+  CheckTotal(text);
   return PassesWithout<InputError>([&] {
     CheckExpr(text);
     IsComputedLocally(text);

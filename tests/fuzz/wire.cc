@@ -87,7 +87,7 @@ std::vector<Target> WireTargets() {
            {Uncompress(SamplesReply(kLabels, kSamples)),
             R"({"status":"success","warnings":[],"isPartial":false,"data":{"resultType":"matrix","result":[)"
             R"({"metric":{"app":"web"},"values":[[1,"1"],[16.5,"+Inf"],[31,"NaN"]]}]}})"}},
-          {"read_requests", AcceptsRequest, {Uncompress(EncodeReadRequest(queries, prompb::ResponseType::kSamples))}}};
+          {"read_requests", AcceptsRequest, {Uncompress(EncodeReadRequest(queries))}}};
 }
 
 }  // namespace foresail::fuzz

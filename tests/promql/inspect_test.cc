@@ -68,8 +68,8 @@ TEST(ParseLocalExpr, ReadsEveryPart) {
   EXPECT_EQ(expr.aggregation, LocalExpr::Aggregation::kMax);
   EXPECT_EQ(expr.function, LocalExpr::Function::kIncrease);
   EXPECT_EQ(expr.range, 90s);
-  EXPECT_TRUE(expr.without);
-  EXPECT_THAT(expr.grouping, ElementsAre("c", "d"));
+  EXPECT_TRUE(expr.grouping.without);
+  EXPECT_THAT(expr.grouping.labels, ElementsAre("c", "d"));
   Labels labels{{"__name__", "x"}, {"b", "'AAé€😀\n"}};
   EXPECT_TRUE(MatchesAll(expr.matchers, labels));
   labels.Set("a", "7");
@@ -107,15 +107,6 @@ TEST(CheckExpr, LeavesTheRestToTheServer) {
         "max_over_time((a / on (b) group_left c)[1h:])", "rate(x[300])", "quantile_over_time(0.9, (x[5m]))"}) {
     EXPECT_NO_THROW(CheckExpr(expr)) << expr;
   }
-}
-
-TEST(LongestRange, LooksAtRangesAndSubqueriesOnly) {
-  EXPECT_EQ(LongestRange("rate(a[1m]) / rate(b[ 2m30s ] offset 1d)"), 150s);
-  EXPECT_EQ(LongestRange("max_over_time(rate(a[1m])[1h:2h])"), 1h);
-  EXPECT_EQ(LongestRange("rate(a[90])"), 90s);
-  EXPECT_EQ(LongestRange("rate(a{b=\"[9h]\"}[1m]) # [8h]"), 1min);
-  EXPECT_EQ(LongestRange("sum(a)"), std::nullopt);
-  EXPECT_EQ(LongestRange("rate(a[1m"), std::nullopt);
 }
 
 }  // namespace

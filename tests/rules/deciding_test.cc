@@ -148,11 +148,11 @@ TEST_F(Deciding, ARestartKeepsTheHoldOfAShortPeak) {
 }
 
 TEST_F(Deciding, Case15_AForecastThatIsFarTooLowNeverTakesTheCountBelowRR) {
-  SetLoad(Constant(10));
+  SetLoad(Constant(80));
   StartAndCatchUp("history: 2d, model: seasonal, scale: {target: 10, bound: p50, hold: 0s}");
   ChangeLoad(400);
   EXPECT_THAT(Play(1min), Each(40));
-  EXPECT_LT(Series().decision->proposal.predictive, 20);
+  EXPECT_LT(Series().decision->proposal.predictive, 30);
 }
 
 TEST_F(Deciding, WhileUnhealthyNothingScalesDownOrIsLearnt) {

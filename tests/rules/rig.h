@@ -39,16 +39,16 @@ inline FakeSource::Values Constant(double value) {
   return [value](Timestamp) { return value; };
 }
 
-// A live rule for the expr `load`, on a fake clock and source.
+// A live rule on a fake clock and source.
 struct Rig {
   // `keys` are the rule's further keys, in YAML's flow style.
   void Start(std::string_view keys) {
     const auto file =
         folder.Write("rules.yml", fmt::format("prometheus: {{url: 'http://127.0.0.1:1'}}\ngroups: [{{name: shop, "
-                                              "rules: [{{name: requests, expr: load, {}}}]}}]",
-                                              keys));
+                                              "rules: [{{name: requests, expr: '{}', {}}}]}}]",
+                                              load_expr, keys));
     rule = std::make_unique<LiveRule>(
-        LoadConfig(file).rules.front(), source, [this] { return now; }, store.get(), goals);
+        LoadConfig(file).rules.front(), server, [this] { return now; }, store.get(), goals);
     rule->Evaluate();
   }
 
@@ -89,6 +89,8 @@ struct Rig {
   ScratchFolder folder;
   Timestamp now = kMonday + std::chrono::days(14) + std::chrono::hours(3);
   std::shared_ptr<FakeSource> source = std::make_shared<FakeSource>();
+  std::shared_ptr<SeriesSource> server = source;  // What the rule reads.
+  std::string load_expr = "load";
   std::unique_ptr<ModelStore> store;
   GoalBoard goals;
   std::unique_ptr<LiveRule> rule;

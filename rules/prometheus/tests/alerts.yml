@@ -117,6 +117,22 @@ tests:
               description: A workload of rule r is left to its fallback, or to the CPU backstop alone.
               runbook: docs/alerts.md#foresailrecommendationmissing
 
+  - name: input series go missing briefly and then for good, and a rise is unconfirmed
+    interval: 1m
+    input_series:
+      - {series: 'foresail_load_in_doubt{rule="r", app="web", doubt="missing_inputs", instance="a"}', values: 1x9 stale _x9 1x30}
+      - {series: 'foresail_load_in_doubt{rule="r", app="api", doubt="unconfirmed", instance="a"}', values: 1x50}
+    alert_rule_test:
+      - {alertname: ForesailLoadInDoubt, eval_time: 30m, exp_alerts: []}
+      - alertname: ForesailLoadInDoubt
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, rule: r, app: web, doubt: missing_inputs}
+            exp_annotations:
+              summary: A workload's load cannot be taken as it is.
+              description: A load of rule r is in doubt, as missing_inputs.
+              runbook: docs/alerts.md#foresailloadindoubt
+
   - name: 22 are running and 24 are asked for, inside the HPA's tolerance
     interval: 1m
     input_series:

@@ -30,6 +30,7 @@ class _Fault:
     act: Callable
     path: str
     times: float
+    when: Callable
 
 
 class FaultProxy:
@@ -55,9 +56,18 @@ class FaultProxy:
     def requests_to(self, path):
         return [request for request in self.requests if path in request.path]
 
-    def answer(self, status, body=b"", headers=None, *, path="", times=math.inf):
-        """Answers by itself."""
-        self._add(lambda handler, _: handler.reply(status, headers or {}, body), path, times)
+    def answer(self, status, body=b"", headers=None, *, path="", times=math.inf, when=None):
+        """Answers by itself, the requests for which `when` is true."""
+        self._add(lambda handler, _: handler.reply(status, headers or {}, body), path, times, when)
+
+    def add_headers(self, more):
+        """Puts these in the server's replies."""
+
+        def act(handler, request):
+            status, headers, body = self._forward(request)
+            handler.reply(status, headers | more, body)
+
+        self._add(act, "", math.inf)
 
     def hang(self, *, path="", times=math.inf):
         """Takes the request and says nothing. On heal(), it closes the connection."""
@@ -116,9 +126,9 @@ class FaultProxy:
         self.port = self._listener.server_address[1]
         threading.Thread(target=self._listener.serve_forever, args=(0.01,), daemon=True).start()
 
-    def _add(self, act, path, times):
+    def _add(self, act, path, times, when=None):
         with self._lock:
-            self._faults.insert(0, _Fault(act, path, times))
+            self._faults.insert(0, _Fault(act, path, times, when or (lambda _: True)))
 
     def _accept(self, connection):
         if self._tls:
@@ -130,7 +140,8 @@ class FaultProxy:
     def _serve(self, handler, request):
         with self._lock:
             self.requests.append(request)
-            fault = next((fault for fault in self._faults if fault.times > 0 and fault.path in request.path), None)
+            due = (fault for fault in self._faults if fault.times > 0 and fault.path in request.path)
+            fault = next((fault for fault in due if fault.when(request)), None)
             if fault:
                 fault.times -= 1
         if fault:

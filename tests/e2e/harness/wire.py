@@ -40,6 +40,14 @@ def time_series(history):
     return message
 
 
+def histogram_series(name, counts):
+    """A native histogram that has all its observations in the zero bucket."""
+    message = field(1, field(1, b"__name__") + field(2, name.encode()))
+    for at, count in counts:
+        message += field(4, b"\x08" + varint(count) + b"\x30" + varint(count) + b"\x78" + varint(round(at * 1000)))
+    return message
+
+
 def read_request(start, end, labels):
     matchers = b"".join(field(3, field(2, name.encode()) + field(3, value.encode())) for name, value in labels.items())
     return snappy(field(1, b"\x08" + varint(round(start * 1000)) + b"\x10" + varint(round(end * 1000)) + matchers))

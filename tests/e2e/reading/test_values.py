@@ -115,8 +115,8 @@ def test_other_promql_goes_by_query_range_even_under_remote_read(prometheus, pro
     assert [(request.method, request.path) for request in proxy.requests] == [("POST", QUERY_RANGE)]
 
 
-def test_a_samples_reply_gives_the_same(prometheus, proxy, connect):
-    # No server here writes XOR2, so this is one frame with a chunk of encoding 4, after which we ask for SAMPLES.
+def test_a_chunk_encoding_that_we_do_not_know_is_read_by_query_range(prometheus, proxy, connect):
+    # No server here writes XOR2, so this is one frame with a chunk of encoding 4.
     frame = b"\x0a\x04\x12\x02\x18\x04"
     crc = 0xFFFFFFFF
     for bit in ((byte >> shift) & 1 for byte in frame for shift in range(8)):
@@ -124,8 +124,8 @@ def test_a_samples_reply_gives_the_same(prometheus, proxy, connect):
     proxy.rewrite(lambda _: bytes([len(frame)]) + (crc ^ 0xFFFFFFFF).to_bytes(4, "big") + frame, path=READ, times=1)
     expr, grid = "rate(churn_total[1m])", {"start": CHURN_START, "step": 15, "count": 200}
     assert_agree(connect(proxy.url, read="remote_read").read(expr, **grid), own_answer(prometheus, expr, **grid))
-    accepted = [unsnappy(request.body).rpartition(b"\x12")[2] for request in proxy.requests_to(READ)]
-    assert accepted[:2] == [b"\x02\x01\x00", b"\x01\x00"]
+    assert [request.path for request in proxy.requests[-2:]] == [READ, QUERY_RANGE]
+    assert len(proxy.requests_to(READ)) == 1
 
 
 @pytest.mark.parametrize("mode", ["remote_read", "query_range"])

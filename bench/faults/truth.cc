@@ -1,0 +1,101 @@
+#include "bench/faults/truth.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace foresail::faults {
+namespace {
+
+using namespace std::chrono_literals;
+using enum Kind;
+
+constexpr Duration kOldestView = 5min;        // The latest samples are 3 minutes old, and a rate spans one more.
+constexpr Duration kEcho = 1min + 2 * kTick;  // Of one sample, in the rate.
+constexpr double kReadingError = 0.05;
+constexpr double kWidestMargin = 3;  // Of a forecast over the highest load, which jumps fivefold.
+constexpr double kCeiling = 6;
+
+// The lowest and the highest.
+std::pair<double, double> TrueLoads(const App& app, Timestamp first, Timestamp last) {
+  const auto level_at = [&](Timestamp time) {
+    return std::partition_point(app.true_load.begin() + 1, app.true_load.end(),
+                                [&](const Sample& level) { return level.time <= time; }) -
+           1;
+  };
+  const auto [lowest, highest] = std::minmax_element(
+      level_at(first), level_at(last) + 1, [](const Sample& a, const Sample& b) { return a.value < b.value; });
+  return {lowest->value, highest->value};
+}
+
+bool IsAny(const Fault* fault, std::initializer_list<Kind> kinds) {
+  return std::find(kinds.begin(), kinds.end(), fault->kind) != kinds.end();
+}
+
+// Whether the rule loses its memory, or may.
+bool StartsBetween(const Schedule& schedule, const App& app, Timestamp first, Timestamp last) {
+  const std::vector<const Fault*> others = schedule.During(app.rule, first - 1min, last);
+  return (first <= schedule.start + kTick && last >= schedule.start) ||
+         std::any_of(others.begin(), others.end(), [](const Fault* other) {
+           return IsAny(other, {kCrash, kChangedRule, kClockJump});
+         });
+}
+
+// Whether the fault makes the load read low, with nothing in the data to show it.
+bool IsBeyondTelling(const Schedule& schedule, const App& app, const Fault& fault) {
+  if (IsAny(&fault, {kCounterReset, kWildSamples})) return true;  // Requests go uncounted.
+  if (fault.kind == kClockJump) return fault.amount < 0s;         // The past passes for the present.
+  if (!IsAny(&fault, {kPartialReply, kUnscrapedPod})) return false;
+  // A new process finds the loss in the history, if that has both the pod's samples and the count of replicas.
+  const bool history_shows_it = fault.kind == kUnscrapedPod && schedule.HasCurrent(app.rule);
+  if (!history_shows_it && StartsBetween(schedule, app, fault.from, fault.to)) return true;
+  // Traffic that has moved to the other pod looks the same as a rise just as one goes.
+  const double before = TrueLoads(app, fault.from - kOldestView, fault.from + kTick).first;
+  return TrueLoads(app, fault.from - 1min, fault.from + kOldestView).second > 1.5 * before;
+}
+
+}  // namespace
+
+int Bound(const std::optional<Setting>& setting) { return static_cast<int>(std::get<double>(*setting)); }
+
+int Need(const RuleConfig& rule, double load) {
+  const double replicas = std::ceil(0.999 * load / std::get<double>(*rule.scale->target));
+  return static_cast<int>(std::clamp<double>(replicas, Bound(rule.scale->min), Bound(rule.scale->max)));
+}
+
+std::string FindShortfall(const Schedule& schedule, const App& app, const RuleConfig& rule, Timestamp now, int count) {
+  const double lowest = TrueLoads(app, now - kOldestView, now).first;
+  if (count >= Need(rule, (1 - kReadingError) * lowest)) return {};
+  for (const Fault* fault : schedule.During(app.rule, now - kOldestView, now)) {
+    if (IsBeyondTelling(schedule, app, *fault)) return {};
+  }
+  return fmt::format("though the true load has been {:.0f} or more for {}", lowest, FormatDuration(kOldestView));
+}
+
+std::string FindExcess(const Schedule& schedule, const App& app, const RuleConfig& rule, Timestamp now, int count) {
+  double allowed = kWidestMargin * kHighestLoad;
+  if (count <= Need(rule, allowed)) return {};
+  bool counter_is_young = false;
+  for (const Fault* fault : schedule.During(app.rule, {}, now)) {
+    if (fault->kind == kWildSamples) return {};  // They go on for minutes, as a real surge does.
+    counter_is_young = counter_is_young || fault->kind == kCounterReset;
+    if (fault->kind != kFalseReset) continue;
+    if (counter_is_young) return {};  // The spike may be no taller than a real burst, and be held as one.
+    // Two that follow closely last as long as a real surge.
+    const std::vector<const Fault*> near = schedule.During(app.rule, fault->to, fault->to + 2 * kEcho);
+    if (std::any_of(near.begin(), near.end(), [](const Fault* next) { return next->kind == kFalseReset; })) return {};
+    const bool is_alone = schedule.During(app.rule, fault->from - kEcho, fault->to + kEcho).size() == 1;
+    if (now <= fault->to + kEcho || !is_alone) allowed = std::max(allowed, kCeiling * kHighestLoad);
+    // A new process that finds no load from just before has nothing to compare with, until it has its history.
+    const std::vector<const Fault*> before = schedule.During(app.rule, fault->from - 2 * kEcho, fault->from);
+    const auto hides_load = [](const Fault* other) { return IsAny(other, {kScrapeGap, kWildSamples}); };
+    if (std::any_of(before.begin(), before.end(), hides_load) &&
+        StartsBetween(schedule, app, fault->from, fault->to + kEcho))
+      return {};
+  }
+  if (count <= Need(rule, (1 + kReadingError) * allowed)) return {};
+  return fmt::format("the count is {}, though the true load has never been over {:.0f}", count, kHighestLoad);
+}
+
+}  // namespace foresail::faults

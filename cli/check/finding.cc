@@ -1,0 +1,133 @@
+#include "cli/check/finding.h"
+
+#include <fmt/format.h>
+
+#include "promql/terms.h"
+#include "rules/live/history_loader.h"
+#include "rules/live/join.h"
+#include "rules/live/load_shapes.h"
+#include "rules/live/model_store.h"
+#include "scaling/twin/notation.h"
+#include "scaling/twin/queue.h"
+#include "series/error.h"
+
+namespace foresail {
+namespace {
+
+using namespace std::chrono_literals;
+
+void Append(const std::vector<std::string>& more, std::vector<std::string>& all) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+void CheckInputs(const RuleConfig& rule, SeriesSource& source, Timestamp now, std::span<const LiveSample> samples,
+                 Finding& finding) {
+  for (const Input& input : rule.inputs) {
+    Join join(source.Read({input.expr, {now, rule.interval, 1}, JoinedSeriesLimit(rule)}, {}), MatchLabels(rule),
+              Join::Unlabelled::kEveryLoad);
+    for (const LiveSample& sample : samples) {
+      if (join.Matches(sample.labels).size() == 1) continue;
+      finding.problems.push_back(fmt::format("input {} {}", input.name, join.DescribeMismatch(sample.labels)));
+    }
+  }
+}
+
+void CheckSample(const LiveSample& sample, Finding& finding) {
+  const RuleConfig& rule = *finding.rule;
+  const auto add = [&](const std::string& problem) {
+    finding.problems.push_back(fmt::format("{}: {}", sample.labels.ToString(), problem));
+  };
+  if (!sample.problem.empty()) add(sample.problem);
+  const std::optional<Slo> slo = sample.workload ? sample.workload->slo : std::nullopt;
+  if (slo && !FixedSlo(rule) && !rule.engine.policy->shared_latency && !IsAttainable(*slo))
+    add(DescribeUnattainable(*slo));
+  for (const std::string& problem : sample.unmatched) add(problem);
+  if (!IsLoad(sample.load))
+    add(fmt::format("the load is {}; expr must give a finite number that is not negative", sample.load));
+}
+
+// A range that is a little too short holds two samples at some instants, so one instant would not show it.
+std::vector<std::string> SlowScrapes(RuleReader& reader, Timestamp now) {
+  constexpr int kInstants = 12;
+  const std::shared_ptr<const Lags> lags = reader.lags();
+  const Duration step = lags->SlowestScrape() / kInstants;
+  if (step == 0s) return {};
+  return lags->SlowScrapes(reader.ReadLoad({now - lags->Greatest() - kInstants * step, step, kInstants}, {}));
+}
+
+// Over the last day, or less of it where there are many series.
+std::vector<std::string> ShapeProblems(RuleConfig rule, SeriesSource& source, Timestamp now, std::size_t series) {
+  constexpr std::int64_t kMostSteps = 1'000'000;
+  const std::int64_t steps = std::max<std::int64_t>(kMostSteps / static_cast<std::int64_t>(series), 120);
+  rule.engine.history = std::min<Duration>({rule.engine.history, 24h, steps * rule.engine.step});
+  rule.inputs.clear();
+  LoadShapes shapes(rule);
+  RuleReader reader(rule, source);
+  HistoryLoader loader(rule, reader, std::bind_front(&LoadShapes::Record, &shapes));
+  while (loader.IsBehind(now)) loader.LoadSlice(now, series, {});
+  return shapes.Problems();
+}
+
+void TryLive(SeriesSource& source, Finding& finding) try {
+  const RuleConfig& rule = *finding.rule;
+  const Timestamp now = WallClock();
+  RuleReader reader(rule, source);
+  const std::vector<LiveSample> samples = reader.ReadLive(now, {});
+  finding.series = samples.size();
+  const std::vector<std::string> slow_scrapes = SlowScrapes(reader, now);
+  Append(slow_scrapes, finding.problems);
+  if (samples.empty() && slow_scrapes.empty()) finding.problems.emplace_back(kNoSeriesProblem);
+  for (const LiveSample& sample : samples) CheckSample(sample, finding);
+  CheckInputs(rule, source, now, samples, finding);
+  if (rule.scale && rule.engine.not_total.empty() && !samples.empty()) {
+    Append(ShapeProblems(rule, source, now, samples.size()), finding.problems);
+  }
+
+  Append(reader.Warnings(), finding.notes);
+  if (const auto lag = std::chrono::round<std::chrono::seconds>(reader.lags()->Greatest()); lag >= rule.interval) {
+    finding.notes.push_back(
+        fmt::format("its samples are up to {} late, so its load is read as of then", FormatDuration(lag)));
+  }
+} catch (const ReadError& error) {
+  finding.problems.emplace_back(error.what());
+  finding.source_failed = !error.query_at_fault();
+}
+
+// Without `scale`, anything may be forecast.
+void CheckText(Finding& finding) {
+  const RuleConfig& rule = *finding.rule;
+  if (!rule.scale) return;
+  if (!rule.engine.not_total.empty()) finding.problems.push_back(rule.engine.not_total);
+  if (const std::string problem = CountTerms(rule.expr).problem; !problem.empty()) {
+    finding.notes.push_back("its input series cannot be counted, so losing some would look like a fall in the load: " +
+                            problem);
+  }
+}
+
+void CheckGoal(Finding& finding) {
+  const RuleConfig& rule = *finding.rule;
+  const std::optional<Slo> slo = FixedSlo(rule);
+  if (!slo || IsAttainable(*slo)) return;
+  finding.problems.push_back(DescribeUnattainable(*slo) + "; raise latency, or serve will ask for max");
+}
+
+void CheckModelFile(Finding& finding) {
+  try {
+    if (!finding.rule->model_file.empty()) LoadModelFile(*finding.rule);
+  } catch (const InputError& error) {
+    finding.problems.emplace_back(error.what());
+  }
+}
+
+}  // namespace
+
+Finding CheckRule(const RuleConfig& rule, SeriesSource* source) {
+  Finding finding{.rule = &rule};
+  CheckText(finding);
+  if (source) TryLive(*source, finding);
+  CheckGoal(finding);
+  CheckModelFile(finding);
+  return finding;
+}
+
+}  // namespace foresail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "series/time.h"
+
+namespace foresail {
+
+// The highest load that a series has reached in three different quarters of a day, so that no one event sets it, even
+// if it comes in waves. A young series has only the quarters that it has had a load in.
+class UsualPeak {
+ public:
+  explicit UsualPeak(Duration memory) : memory_(memory) {}
+
+  // In order of time.
+  void Add(Timestamp time, double load);
+
+  // The load was above the ceiling, too briefly to be believed. Spikes that keep coming are the series' own, so every
+  // third raises the usual peak to that ceiling.
+  void AddSpike(Timestamp time);
+
+  // The load has moved to a new level, which is usual from now on.
+  void Shift(Timestamp time, double load);
+
+  // Nothing until there has been a load above 0.
+  std::optional<double> value() const { return value_; }
+
+ private:
+  struct Quarter {
+    std::int32_t index = 0;
+    float peak = 0;
+  };
+
+  void Prune();
+
+  Duration memory_;
+  std::vector<Quarter> quarters_;  // Oldest first, without those that can never again be among the highest three.
+  std::vector<Timestamp> spikes_;
+  std::optional<double> value_;
+};
+
+}  // namespace foresail

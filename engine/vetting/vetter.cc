@@ -1,0 +1,93 @@
+#include "engine/vetting/vetter.h"
+
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace foresail {
+namespace {
+
+constexpr double kNoCeiling = std::numeric_limits<double>::infinity();
+constexpr Duration kLongestSurge = std::chrono::hours(2);  // One that lasts longer is a new level.
+constexpr double kMisleadingShare = 0.1;                   // Of the load, unseen.
+
+MissingTerms::Reading ReadingOf(Timestamp time, double load, double terms, double replicas) {
+  return {time, static_cast<float>(load), static_cast<float>(terms), static_cast<float>(replicas)};
+}
+
+}  // namespace
+
+Vetter::Vetter(const EngineSettings& settings)
+    : settings_(settings),
+      usual_peak_(settings.history),
+      missing_terms_(settings.SettlingTime()),
+      total_watch_(settings.SettlingTime()) {}
+
+Vetter::Verdict Vetter::Judge(StepIndex step, const StepSample& sample, double replicas) {
+  const double usual = usual_peak_.value().value_or(kNoCeiling);
+  if (step > last_step_) {
+    last_step_ = step;
+    const Timestamp end = StartOf(step + 1, settings_.step);
+    if (settings_.Excludes(step)) return Verdict::kOdd;
+    if (!Confirms(StartOf(step, settings_.step), sample.load)) return Verdict::kWrong;
+    const bool counted = !std::isnan(sample.terms);
+    lacks_terms_ = counted && missing_terms_.Pass(ReadingOf(end, sample.load, sample.terms, replicas)) >
+                                  kMisleadingShare * sample.load;
+    total_watch_.Pass(end, sample.load, sample.replicas);
+  } else if (sample.load > step_confirmation_.Ceiling(usual)) {
+    return Verdict::kWrong;  // It is recorded again, and must not count twice.
+  }
+  return sample.load > kSurge * usual || lacks_terms_ ? Verdict::kOdd : Verdict::kSound;
+}
+
+bool Vetter::Confirms(Timestamp time, double load) {
+  const double usual = usual_peak_.value().value_or(kNoCeiling);
+  // One wrong sample can reach into two steps more than it fills.
+  const bool believed = step_confirmation_.Believes(time, load, usual, settings_.confirm_after + settings_.step);
+  const bool spike_ended = std::exchange(in_spike_, !believed) && load <= kSurge * usual;
+  if (!believed) return false;
+  last_step_load_ = load;
+  usual_peak_.Add(time, load);
+  if (spike_ended) usual_peak_.AddSpike(time);
+  surging_for_ = load > kSurge * usual ? surging_for_ + settings_.step : Duration{};
+  if (surging_for_ > kLongestSurge) usual_peak_.Shift(time, load);
+  return true;
+}
+
+double Vetter::Ceiling(double target) const {
+  return last_step_ ? step_confirmation_.Ceiling(std::max(usual_peak_.value().value_or(0), target)) : kNoCeiling;
+}
+
+// A wrong sample makes a leap, so a load that climbs is followed all the way.
+double Vetter::LiveUsualPeak(double target) const {
+  const double usual = std::max({last_step_ ? Ceiling(0) / kSurge : 0, believed_load_.value_or(0), target});
+  return (last_step_ || believed_load_) && usual > 0 ? usual : kNoCeiling;
+}
+
+Belief Vetter::Weigh(Timestamp now, const LiveSample& sample, double replicas) {
+  Belief belief{.load = sample.load, .lag = sample.lag, .stalled = sample.stalled};
+  const Timestamp then = now - sample.lag;
+  if (!believed_load_ && IsLoad(sample.earlier_load)) believed_load_ = sample.earlier_load;
+  const double usual = LiveUsualPeak(sample.workload ? sample.workload->target : 0);
+  if (live_confirmation_.Believes(then, sample.load, usual, settings_.confirm_after)) {
+    believed_load_ = sample.load;
+  } else {
+    belief.unconfirmed = live_confirmation_.Ceiling(usual);
+    belief.load = believed_load_.value_or(last_step_load_.value_or(usual));
+  }
+  // Only steps move the record on, so that a restart comes to the same.
+  if (!std::isnan(sample.terms)) {
+    belief.unseen = MissingTerms(missing_terms_).Pass(ReadingOf(then, belief.load, sample.terms, replicas));
+  }
+  WeighTotal(belief);
+  return belief;
+}
+
+void Vetter::WeighTotal(Belief& belief) const {
+  if (!settings_.policy) return;  // Anything may be forecast.
+  belief.is_counter = settings_.named_like_counter && (!last_step_ || total_watch_.MayBeCounter());
+  const bool text_tells = settings_.named_like_counter ? belief.is_counter : !settings_.not_total.empty();
+  belief.not_total = text_tells ? settings_.not_total : total_watch_.Problem();
+}
+
+}  // namespace foresail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/samples.h"
+#include "engine/settings.h"
+#include "engine/vetting/belief.h"
+#include "engine/vetting/confirmation.h"
+#include "engine/vetting/missing_terms.h"
+#include "engine/vetting/total_watch.h"
+#include "engine/vetting/usual_peak.h"
+
+namespace foresail {
+
+// Says how far to believe one series' load, before anything forecasts it or acts on it.
+class Vetter {
+ public:
+  enum class Verdict {
+    kSound,
+    kOdd,    // To be followed, but not learnt from.
+    kWrong,  // As far as we know yet.
+  };
+
+  // `settings` must outlive it.
+  explicit Vetter(const EngineSettings& settings);
+
+  // A step with a valid load. `replicas` is how many ran, or a gap.
+  Verdict Judge(StepIndex step, const StepSample& sample, double replicas);
+
+  // Likewise, for a live sample.
+  Belief Weigh(Timestamp now, const LiveSample& sample, double replicas);
+
+  // The most that would be believed at once, of a workload with this target.
+  double Ceiling(double target) const;
+
+ private:
+  bool Confirms(Timestamp time, double load);
+  double LiveUsualPeak(double target) const;
+  void WeighTotal(Belief& belief) const;
+
+  const EngineSettings& settings_;
+  std::optional<StepIndex> last_step_;
+  std::optional<double> last_step_load_;  // That was believed.
+  UsualPeak usual_peak_;
+  Confirmation step_confirmation_;
+  bool in_spike_ = false;
+  Duration surging_for_{};
+  MissingTerms missing_terms_;
+  bool lacks_terms_ = false;  // As of the last step, and by enough to mislead the models.
+  TotalWatch total_watch_;
+
+  Confirmation live_confirmation_;
+  std::optional<double> believed_load_;
+};
+
+}  // namespace foresail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "remote_read/source.h"
+#include "remote_read/wire/sample.h"
+
+// The two ways to answer an ArrivalsQuery.
+namespace foresail {
+
+// From raw samples, one stored series at a time.
+class ArrivalsTally {
+ public:
+  // Keeps a reference to `query`.
+  explicit ArrivalsTally(const ArrivalsQuery& query) : query_(query) {}
+
+  // `samples` ascend in time, and span the lookback. Throws ReadError if there are too many groups.
+  void Add(Labels labels, std::span<const Sample> samples);
+
+  std::vector<Arrivals> Finish() &&;
+
+ private:
+  const ArrivalsQuery& query_;
+  std::map<Labels, Arrivals> groups_;
+};
+
+// By one query to the server, and its answer.
+Query AskForArrivals(const ArrivalsQuery& query, Duration lookback);
+std::vector<Arrivals> ArrivalsIn(std::vector<GridSeries> answer);
+
+}  // namespace foresail

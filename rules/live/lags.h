@@ -1,0 +1,82 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "remote_read/source.h"
+
+namespace foresail {
+
+// How long before now a series of the load can be read in full. A rate that ends after its samples do reads low.
+struct Lag {
+  Duration whole{};      // For all of its terms.
+  Duration earliest{};   // For those whose samples come first.
+  bool stalled = false;  // No new sample has come when one was due.
+};
+
+// What the arrivals of one feed say of the lag, as of one evaluation. It never changes.
+class FeedLags {
+ public:
+  struct Patience {
+    Duration interval;  // Between two measurements.
+    Duration keep_for;  // After a stall of this long, a series has ended.
+  };
+
+  FeedLags(Feed feed, Patience patience) : feed_(std::move(feed)), patience_(patience) {}
+
+  FeedLags After(Timestamp now, std::vector<Arrivals> arrivals) const;
+
+  // A series that has no arrivals of its own gets the least lag.
+  Lag Of(const Labels& load) const;
+  const Lag& least() const { return least_; }
+  Duration greatest() const { return greatest_; }
+
+  // For each group that is scraped too seldom for the range, and has a gap in `load` for it: the cause and the remedy.
+  std::vector<std::string> SlowScrapes(std::span<const GridSeries> load) const;
+  // The longest scrape interval that is too long for the range, or zero.
+  Duration SlowestScrape() const;
+
+  const Feed& feed() const { return feed_; }
+
+ private:
+  struct Group {
+    Arrivals arrivals;
+    Duration spacing{};     // Zero until it is known.
+    Timestamp advanced_at;  // When there last was a newer sample.
+    // When the series that is furthest behind last got a sample, which shows that it is late and has not ended.
+    std::optional<Timestamp> straggled_at;
+    Duration straggle{};  // How late that was.
+    Lag lag;
+  };
+
+  Group Follow(const Group* before, Arrivals arrivals, Timestamp now) const;
+  Lag LagOf(const Group& group, Timestamp now) const;
+  bool IsSlow(const Group& group) const;
+  const Group* Find(const Labels& labels) const;
+
+  Feed feed_;
+  Patience patience_;
+  Timestamp measured_at_;
+  std::vector<Group> groups_;             // Sorted by labels.
+  std::vector<std::string> label_names_;  // All that they have. A load may have more, from a join.
+  Lag least_;
+  Duration greatest_{};
+};
+
+// The same for all of a load's feeds, of which the latest counts.
+struct Lags {
+  std::vector<FeedLags> feeds;
+
+  Lag Of(const Labels& load) const;
+  Lag Least() const;
+  Duration Greatest() const;
+
+  // A gauge keeps its last value, so it is only old, and can be read now.
+  bool ReadsLow() const { return !feeds.empty() && feeds.front().feed().range > Duration::zero(); }
+
+  std::vector<std::string> SlowScrapes(std::span<const GridSeries> load) const;
+  Duration SlowestScrape() const;
+};
+
+}  // namespace foresail

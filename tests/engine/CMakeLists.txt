@@ -1,0 +1,3 @@
+foresail_test(engine
+  SOURCES vetting_test.cc
+  LINK foresail::engine)

@@ -1,0 +1,159 @@
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "engine/vetting/vetter.h"
+#include "tests/support/generated_load.h"
+
+namespace foresail {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+using enum Vetter::Verdict;
+
+struct Steps : testing::Test {
+  // Returns how many steps got each verdict.
+  std::map<Vetter::Verdict, int> Play(double load, Duration length) {
+    std::map<Vetter::Verdict, int> verdicts;
+    for (std::int64_t left = length / settings.step; left > 0; --left) ++verdicts[vetter.Judge(next++, {load}, kGap)];
+    return verdicts;
+  }
+
+  EngineSettings settings;
+  Vetter vetter{settings};
+  StepIndex next = StepAt(kMonday, settings.step);
+};
+
+TEST_F(Steps, OfASurgeAreFollowedOnceItLastsButNeverLearntFrom) {
+  Play(100, 48h);
+  for (int wave = 0; wave < 4; ++wave) {
+    EXPECT_EQ(Play(5000, 10min), (std::map<Vetter::Verdict, int>{{kWrong, 3}, {kOdd, 7}}));
+    EXPECT_EQ(Play(100, 90min)[kSound], 90);
+  }
+  EXPECT_EQ(vetter.Ceiling(1), 600);
+}
+
+TEST_F(Steps, OfAWrongSampleDuringASurgeAreNotFollowed) {
+  Play(100, 48h);
+  Play(5000, 10min);
+  EXPECT_EQ(Play(1e8, 2min)[kWrong], 2);
+}
+
+TEST_F(Steps, AtANewLevelAreLearntFromAfterTwoHours) {
+  Play(100, 48h);
+  Play(5000, 125min);
+  EXPECT_EQ(Play(5000, 1h)[kSound], 60);
+}
+
+TEST_F(Steps, OfASurgeThatComesDailyAreLearntFromAfterThreeDays) {
+  for (int day = 0; day < 3; ++day) {
+    Play(100, 24h - 10min);
+    Play(5000, 10min);
+  }
+  Play(100, 24h - 10min);
+  EXPECT_EQ(Play(5000, 10min)[kSound], 10);
+}
+
+TEST_F(Steps, OfShortSpikesAreBelievedOnceTheyKeepComing) {
+  Play(100, 48h);
+  for (int spike = 0; spike < 3; ++spike) {
+    EXPECT_EQ(Play(2000, 1min)[kWrong], 1);
+    Play(100, 1h);
+  }
+  EXPECT_EQ(Play(2000, 1min)[kSound], 1);
+  EXPECT_EQ(Play(1e8, 1min)[kWrong], 1);
+}
+
+TEST_F(Steps, ThatAreRecordedAgainDoNotConfirmThemselves) {
+  Play(100, 48h);
+  for (int again = 0; again < 10; ++again) EXPECT_EQ(vetter.Judge(next, {1e8}, kGap), kWrong);
+}
+
+TEST_F(Steps, AreBelievedWhenThereHasBeenNoLoad) {
+  Play(0, 48h);
+  EXPECT_EQ(Play(100, 1min)[kSound], 1);
+}
+
+TEST(Confirmation, IsNotGivenByTwoWrongSamplesFarApart) {
+  Confirmation confirmation;
+  EXPECT_FALSE(confirmation.Believes(kMonday, 1e6, 100, 90s));
+  EXPECT_FALSE(confirmation.Believes(kMonday + 1h, 1e6, 100, 90s));
+}
+
+struct Stretch {
+  Duration length;
+  float load;
+  float terms;
+  float replicas;
+};
+
+TEST(MissingTerms, CarryLoadOnlyIfItFellWithThemAndNoScaleDownExplainsThat) {
+  const struct {
+    const char* name;
+    std::vector<Stretch> after;
+    double unseen;
+  } cases[] = {
+      {"half of the pods are not scraped", {{1h, 500, 10, 20}}, 500},
+      {"the rest then carry more", {{10min, 500, 10, 20}, {1h, 900, 10, 20}}, 900},
+      {"the rest then carry less", {{10min, 500, 10, 20}, {1h, 100, 10, 20}}, 500},
+      {"the busiest went", {{1h, 200, 16, 20}}, 800},
+      {"all went, and the sum is or vector(0)", {{1h, 0, 0, 20}}, 1000},
+      {"they are just back, and read low", {{1h, 500, 10, 20}, {1min, 700, 20, 20}}, 700},
+      {"they have been back for a while", {{1h, 500, 10, 20}, {3min, 1000, 20, 20}}, 0},
+      {"they have been gone for half a day", {{12h + 2min, 500, 10, 20}}, 0},
+      {"their traffic moved to the rest", {{1min, 700, 10, 20}, {5min, 1000, 10, 20}}, 0},
+      {"a rollout left fewer label values", {{5min, 1000, 30, 20}, {5min, 960, 6, 20}}, 0},
+      {"the load fell alone", {{1h, 500, 20, 20}}, 0},
+      {"the workload was scaled down", {{1min, 500, 10, 10}}, 0},
+      {"its pods took minutes to stop", {{8min, 900, 20, 10}, {1min, 500, 10, 10}}, 0},
+      {"more went than it stopped", {{1h, 400, 5, 10}}, 600},
+  };
+  for (const auto& c : cases) {
+    MissingTerms terms(1min);
+    Timestamp now = kMonday;
+    double unseen = 0;
+    const auto play = [&](const Stretch& stretch) {
+      for (const Timestamp end = now + stretch.length; now < end;) {
+        unseen = terms.Pass({now += 1min, stretch.load, stretch.terms, stretch.replicas});
+      }
+    };
+    play({1h, 1000, 20, 20});
+    std::for_each(c.after.begin(), c.after.end(), play);
+    EXPECT_NEAR(unseen, c.unseen, 0.01) << c.name;
+  }
+}
+
+TEST(MissingTerms, OfAGatewayAreNotExplainedByAScaleDown) {
+  MissingTerms terms(1min);
+  terms.Pass({kMonday, 1000, 2, 20});
+  EXPECT_EQ(terms.Pass({kMonday + 1min, 500, 1, 10}), 500);
+}
+
+// A day of a noisy load, with the replicas that an HPA would run.
+std::string ProblemOf(int seed, const std::function<double(double total, double replicas, int minute)>& expr) {
+  TotalWatch watch(1min);
+  double replicas = 1;
+  for (int minute = 0; minute < 1440; ++minute) {
+    const Timestamp now = kMonday + seed * 24h + minute * 1min;
+    const double total = (500 - 300 * std::cos(minute / 229.0)) * Noise(now, 0.03);
+    if (const double needed = std::ceil(total / 50); std::abs(needed / replicas - 1) > 0.1 && minute % 5 == 0) {
+      replicas = needed;
+    }
+    watch.Pass(now, expr(total, replicas, minute), replicas);
+  }
+  return watch.Problem();
+}
+
+TEST(TotalWatch, TellsATotalFromALoadPerReplicaAndFromACounter) {
+  for (int seed = 0; seed < 20; ++seed) {
+    EXPECT_EQ(ProblemOf(seed, [](double total, double, int) { return total; }), "") << seed;
+    EXPECT_THAT(ProblemOf(seed, [](double total, double replicas, int) { return total / replicas; }),
+                HasSubstr("a load per replica"))
+        << seed;
+  }
+  EXPECT_THAT(ProblemOf(0, [](double, double, int minute) { return minute % 600; }), HasSubstr("like a counter's"));
+}
+
+}  // namespace
+}  // namespace foresail
