@@ -1,7 +1,9 @@
 #include "series/text.h"
 
+#include <rapidjson/encodedstream.h>
 #include <rapidjson/encodings.h>
 #include <rapidjson/memorystream.h>
+#include <rapidjson/stringbuffer.h>
 
 #include <cctype>
 
@@ -14,6 +16,22 @@ bool IsUtf8(std::string_view text) {
     if (!rapidjson::UTF8<>::Decode(stream, &character)) return false;
   }
   return true;
+}
+
+std::optional<std::string> DecodeText(std::string_view bytes) {
+  if (bytes.data() == nullptr) return "";
+  rapidjson::MemoryStream stream(bytes.data(), bytes.size());
+  rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> input(stream);
+  rapidjson::StringBuffer text;
+  while (input.Peek() != 0) {
+    if (input.GetType() == rapidjson::kUTF8) {
+      text.Put(static_cast<char>(input.Take()));  // Unchecked, so that a heading in Latin-1 does no harm.
+    } else if (!rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>::Transcode(input, text)) {
+      return std::nullopt;
+    }
+  }
+  if (stream.Tell() < bytes.size()) return std::nullopt;  // A zero came before the end.
+  return std::string(text.GetString(), text.GetSize());
 }
 
 std::string_view WithoutByteOrderMark(std::string_view text) {
