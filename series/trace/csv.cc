@@ -60,6 +60,8 @@ class RowParser {
   bool complete_ = true;
 };
 
+}  // namespace
+
 std::string_view TakeLine(std::string_view& text) {
   const std::string_view line(text.begin(), std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }));
   text.remove_prefix(line.size());
@@ -67,8 +69,6 @@ std::string_view TakeLine(std::string_view& text) {
   if (text.starts_with('\n')) text.remove_prefix(1);
   return line;
 }
-
-}  // namespace
 
 void ForEachRow(std::string_view text, char separator, const std::function<bool(const Row&)>& visit) {
   RowParser parser(separator);

@@ -35,6 +35,9 @@ struct Row {
   }
 };
 
+// Takes the first line off `text`, and returns it without its line end.
+std::string_view TakeLine(std::string_view& text);
+
 // Calls `visit` for each row that has any content, until it returns false. Cells come without the space around them.
 // Throws LineError for a quote that is never closed.
 void ForEachRow(std::string_view text, char separator, const std::function<bool(const Row&)>& visit);

@@ -7,8 +7,7 @@
 #include <set>
 #include <tuple>
 
-#include "series/text.h"
-#include "series/trace/numbers.h"
+#include "series/trace/date_spelling.h"
 #include "series/trace/times.h"
 
 namespace foresail::trace {
@@ -67,6 +66,28 @@ Evidence Examine(const std::vector<Row>& rows, std::size_t column) {
   return evidence;
 }
 
+// Blames a cell that is meant as a time, if there is one.
+[[noreturn]] void RefuseWithoutTimes(std::string_view text) {
+  const std::vector<Row> rows = FirstRows(text, ',');
+  if (rows.empty() && text.find('"') == std::string_view::npos) throw InputError("is empty; export it again");
+  if (rows.size() == 1 && text.find_first_of("0123456789") == std::string_view::npos) {
+    throw InputError("has a header but no rows; export it again, for a time range that has data");
+  }
+  if (!rows.empty()) {
+    const Row& row = rows[rows.size() / 2];  // Below any titles.
+    if (const auto cell = std::ranges::find_if(row.cells, HasClock); cell != row.cells.end()) {
+      throw LineError(row.line, fmt::format("{} has a time of day, but no date and zone that can be read: a date needs "
+                                            "a year from 1990 to 2099, and a month in digits or in English; write it "
+                                            "as 2026-11-27T09:30:00Z",
+                                            Quoted(*cell)));
+    }
+  }
+  throw InputError(fmt::format(
+      "has no column of times in its first {} rows; it needs rows such as 2026-11-27T09:30:00Z,120, with dates or "
+      "Unix times from 1990 on (in a spreadsheet, format the column as dates)",
+      kRowsExamined));
+}
+
 // Sets the separator and the time column, and returns the first rows.
 std::vector<Row> FindTimeColumn(std::string_view text, Layout& layout) {
   Evidence best;
@@ -81,12 +102,7 @@ std::vector<Row> FindTimeColumn(std::string_view text, Layout& layout) {
       }
     }
   }
-  if (!best.found) {
-    throw InputError(fmt::format(
-        "has no column of times in its first {} rows; it needs rows such as 2026-11-27T09:30:00Z,120, with dates or "
-        "Unix times from 1990 on (in a spreadsheet, format the column as dates)",
-        kRowsExamined));
-  }
+  if (!best.found) RefuseWithoutTimes(text);
   return best_rows;
 }
 
@@ -105,87 +121,13 @@ void FindHeader(const std::vector<Row>& rows, Layout& layout) {
       layout.header = row;
     }
   }
+  if (layout.clock_follows && layout.header.cells.size() == 2 && first->cells.size() == 3 && time < 2) {
+    // The comma of an unquoted "1/31/2026, 9:30 AM" made two columns under one heading.
+    for (Row* row : {&layout.header, &*std::ranges::find(layout.preamble, layout.header.line, &Row::line)}) {
+      row->cells.emplace(row->cells.begin() + static_cast<std::ptrdiff_t>(time) + 1);
+    }
+  }
   layout.width = (layout.header.cells.empty() ? *first : layout.header).cells.size();
-}
-
-std::string ListColumns(const Layout& layout, const std::vector<std::size_t>& columns) {
-  constexpr std::size_t kMostListed = 12;
-  std::vector<std::string> names;
-  for (const std::size_t column : columns) {
-    if (names.size() < kMostListed) names.push_back(Quoted(layout.NameOf(column)));
-  }
-  return fmt::format("{}{}", fmt::join(names, ", "), columns.size() > kMostListed ? " and more" : "");
-}
-
-std::vector<std::size_t> ColumnsBesideTime(const Layout& layout) {
-  std::vector<std::size_t> columns;
-  for (std::size_t column = 0; column < layout.width; ++column) {
-    const bool is_time = column == layout.time_column || (layout.clock_follows && column == layout.time_column + 1);
-    if (!is_time) columns.push_back(column);
-  }
-  return columns;
-}
-
-std::size_t NamedColumn(const Layout& layout, const std::string& name) {
-  const std::vector<std::size_t> columns = ColumnsBesideTime(layout);
-  const std::function<bool(std::size_t)> tests[] = {
-      [&](std::size_t column) { return layout.header[column] == name; },
-      [&](std::size_t column) {
-        return std::ranges::any_of(layout.preamble,
-                                   [&](const Row& row) { return Lowercase(row[column]) == Lowercase(name); });
-      },
-      [&](std::size_t column) { return std::to_string(column + 1) == name; },
-  };
-  const int line = layout.header.cells.empty() ? layout.first_line : layout.header.line;
-  for (const auto& matches : tests) {
-    const auto count = std::ranges::count_if(columns, matches);
-    if (count == 1) return *std::ranges::find_if(columns, matches);
-    if (count > 1) {
-      throw LineError(
-          line, fmt::format("{} columns are named {}; give --column a position, counted from 1", count, Quoted(name)));
-    }
-  }
-  throw LineError(line, fmt::format("no column of loads is named {}; give --column one of {}", Quoted(name),
-                                    ListColumns(layout, columns)));
-}
-
-// Judges by the whole file, because a series may begin late.
-std::vector<std::size_t> NumericColumns(std::string_view text, const Layout& layout) {
-  std::vector<std::size_t> numbers(layout.width);
-  std::vector<std::size_t> words(layout.width);
-  std::vector<std::size_t> columns = ColumnsBesideTime(layout);
-  ForEachRow(text, layout.separator, [&](const Row& row) {
-    if (row.line < layout.first_line) return true;
-    for (const std::size_t column : columns) {
-      if (column >= row.cells.size()) break;
-      if (!IsGap(row[column])) ++(IsNumber(row[column]) ? numbers : words)[column];
-    }
-    return true;
-  });
-  std::erase_if(columns, [&](std::size_t column) { return numbers[column] == 0 || numbers[column] < words[column]; });
-  return columns;
-}
-
-std::size_t DefaultColumn(std::string_view text, const Layout& layout) {
-  std::vector<std::size_t> columns = NumericColumns(text, layout);
-  if (const auto after = std::ranges::upper_bound(columns, layout.time_column); after != columns.end()) return *after;
-
-  // The time may come last. What pandas puts first is only the number of the row.
-  const std::string_view first_heading = layout.header[0];
-  if (!layout.header.cells.empty() &&
-      (first_heading.empty() || first_heading == "index" || first_heading == "Unnamed: 0")) {
-    std::erase(columns, 0);
-  }
-  if (columns.empty()) {
-    throw LineError(
-        layout.first_line,
-        "there are times but no column of numbers; put the load beside them, after a comma, semicolon or tab");
-  }
-  if (columns.size() > 1) {
-    throw LineError(layout.first_line,
-                    fmt::format("no numbers follow the time; give --column one of {}", ListColumns(layout, columns)));
-  }
-  return columns.front();
 }
 
 }  // namespace
@@ -198,10 +140,17 @@ std::string Layout::NameOf(std::size_t column) const {
   return header[column].empty() ? std::to_string(column + 1) : std::string(header[column]);
 }
 
-Layout FindLayout(std::string_view text, const std::string& column) {
+std::string Layout::DescriptionOf(std::size_t column) const {
+  std::vector<std::string_view> parts;
+  for (const Row& row : preamble) {
+    if (row.cells.size() > 1 && !row[column].empty()) parts.push_back(row[column]);
+  }
+  return fmt::to_string(fmt::join(parts, " "));
+}
+
+Layout FindLayout(std::string_view text) {
   Layout layout;
   FindHeader(FindTimeColumn(text, layout), layout);
-  layout.load_column = column.empty() ? DefaultColumn(text, layout) : NamedColumn(layout, column);
   return layout;
 }
 

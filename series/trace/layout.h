@@ -9,7 +9,7 @@
 
 namespace foresail::trace {
 
-// Where in a file the times and the loads are.
+// Where in a file the table and its times are.
 struct Layout {
   char separator = ',';
   std::vector<Row> preamble;  // The rows above the data: titles, headings, units.
@@ -18,13 +18,13 @@ struct Layout {
   std::size_t width = 0;
   std::size_t time_column = 0;
   bool clock_follows = false;  // The time column holds only the date, and the next one the time of day.
-  std::size_t load_column = 0;
 
   std::string TimeIn(const Row& row) const;
   std::string NameOf(std::size_t column) const;
+  std::string DescriptionOf(std::size_t column) const;  // Its heading, with any row of units.
 };
 
-// `column` is as in TraceOptions. Throws InputError.
-Layout FindLayout(std::string_view text, const std::string& column);
+// Throws InputError.
+Layout FindLayout(std::string_view text);
 
 }  // namespace foresail::trace

@@ -10,20 +10,13 @@
 
 #include "series/series.h"
 #include "series/text.h"
+#include "series/trace/units.h"
 
 namespace foresail::trace {
 namespace {
 
 constexpr std::string_view kGaps[] = {"",     "-",         "na",  "n/a",  "<na>", "nan",      "-nan",      "null",
                                       "none", "undefined", "inf", "+inf", "-inf", "infinity", "-infinity", "no data"};
-
-struct Multiple {
-  std::string_view prefix;
-  double factor;
-};
-constexpr Multiple kMultiples[] = {{"k", 1e3},     {"K", 1e3},     {"M", 1e6},     {"Mil", 1e6},
-                                   {"G", 1e9},     {"Bil", 1e9},   {"T", 1e12},    {"Tri", 1e12},
-                                   {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40}};
 
 struct Quantity {
   double value = 0;
@@ -71,22 +64,24 @@ std::string TakeNumeral(std::string_view& text, char decimal_mark) {
   return numeral;
 }
 
+// Digits belong only in the period of a rate, as in req/5m.
+bool IsUnit(std::string_view text) {
+  if (text.empty() || text == "%") return true;
+  const bool is_word = std::isalpha(static_cast<unsigned char>(text.front())) != 0;
+  const bool is_bare_rate = text.size() > 1 && text.front() == '/' && !IsDigit(text[1]);
+  const std::string_view counted = text.substr(0, std::min(text.find('/'), text.find("per ")));
+  return (is_word || is_bare_rate) && std::ranges::none_of(counted, IsDigit);
+}
+
 // Reads values as dashboards show them too: "1.2 K", "35 req/s", "1.2K req/s", "3 MiB".
 std::optional<Quantity> ParseQuantity(std::string_view text, char decimal_mark) {
   const std::string numeral = TakeNumeral(text, decimal_mark);
   double value = 0;
   if (std::from_chars(numeral.data(), numeral.data() + numeral.size(), value).ec != std::errc{}) return std::nullopt;
   TakeSpace(text);
-  for (const auto& [prefix, factor] : kMultiples) {
-    if (auto unit = text; Take(unit, prefix) && (unit.empty() || TakeSpace(unit) || unit == "B" || unit == "B/s")) {
-      value *= factor;
-      text = unit;
-      break;
-    }
-  }
-  const bool is_unit = text.empty() || text == "%" ||
-                       (std::isalpha(static_cast<unsigned char>(text.front())) && std::ranges::none_of(text, IsDigit));
-  if (!is_unit || !std::isfinite(value)) return std::nullopt;
+  value *= TakeMultiple(text);
+  TakeSpace(text);
+  if (!IsUnit(text) || !std::isfinite(value)) return std::nullopt;
   return Quantity{value, text};
 }
 
@@ -111,7 +106,7 @@ void RefuseIfReadingsDiffer(std::span<const Cell> cells, std::span<const Quantit
   }
 }
 
-void RefuseMixedUnits(std::span<const Cell> cells, std::span<const Quantity> quantities) {
+Cell CommonUnit(std::span<const Cell> cells, std::span<const Quantity> quantities) {
   std::optional<std::size_t> first;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (std::isnan(quantities[i].value) || quantities[i].value == 0) continue;  // Zero is the same in any unit.
@@ -120,6 +115,7 @@ void RefuseMixedUnits(std::span<const Cell> cells, std::span<const Quantity> qua
     throw LineError(cells[i].line, fmt::format("{} has another unit than {} on line {}; export unformatted values",
                                                Quoted(cells[i].text), Quoted(cells[*first].text), cells[*first].line));
   }
+  return first ? Cell{cells[*first].line, std::string(quantities[*first].unit)} : Cell{};
 }
 
 }  // namespace
@@ -132,7 +128,7 @@ bool IsGap(std::string_view text) {
 
 bool IsNumber(std::string_view text) { return ParseQuantity(text, '.') || ParseQuantity(text, ','); }
 
-std::vector<double> ReadNumbers(std::span<const Cell> cells, char separator) {
+Numbers ReadNumbers(std::span<const Cell> cells, char separator) {
   std::vector<Quantity> quantities = ReadAll(cells, '.');
   // Semicolons separate columns where the comma is the decimal mark. Elsewhere 1.234 needs no second thought.
   const auto has_comma = [](const Cell& cell) { return cell.text.find(',') != std::string::npos; };
@@ -148,11 +144,9 @@ std::vector<double> ReadNumbers(std::span<const Cell> cells, char separator) {
     throw LineError(cell.line, fmt::format("{} is not a number like those around it; correct it, or empty the cell",
                                            Quoted(cell.text)));
   }
-  RefuseMixedUnits(cells, quantities);
-
-  std::vector<double> values(quantities.size());
-  std::ranges::transform(quantities, values.begin(), &Quantity::value);
-  return values;
+  Numbers numbers{.values = std::vector<double>(quantities.size()), .unit = CommonUnit(cells, quantities)};
+  std::ranges::transform(quantities, numbers.values.begin(), &Quantity::value);
+  return numbers;
 }
 
 }  // namespace foresail::trace

@@ -8,6 +8,7 @@
 
 #include "series/time.h"
 #include "series/trace/csv.h"
+#include "series/trace/trace.h"
 
 namespace foresail::trace {
 
@@ -18,6 +19,6 @@ std::optional<Timestamp> AsUnixTime(std::string_view text);
 std::optional<Timestamp> GuessTime(std::string_view text);
 
 // The time of each cell. Throws LineError for a cell that is no time or is ambiguous, and InputError for a bad zone.
-std::vector<Timestamp> ReadTimes(std::span<const Cell> cells, const std::string& timezone);
+std::vector<Timestamp> ReadTimes(std::span<const Cell> cells, const TraceOptions& options);
 
 }  // namespace foresail::trace

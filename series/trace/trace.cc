@@ -10,7 +10,10 @@
 #include "series/text.h"
 #include "series/trace/csv.h"
 #include "series/trace/layout.h"
+#include "series/trace/load_columns.h"
+#include "series/trace/loads.h"
 #include "series/trace/numbers.h"
+#include "series/trace/query_output.h"
 #include "series/trace/times.h"
 
 namespace foresail {
@@ -35,14 +38,16 @@ class Omissions {
   int first_line_ = 0;
 };
 
-struct Columns {
+// The cells that matter, whatever kind of file they came from.
+struct Table {
   std::vector<Cell> times;
-  std::vector<Cell> loads;
+  std::vector<LoadColumn> loads;
+  char separator = ',';
 };
 
 // A first row whose time is damaged must not pass for a heading.
-bool ResemblesData(const Row& row, const Layout& layout) {
-  return IsNumber(row[layout.load_column]) && layout.TimeIn(row).find_first_of("0123456789") != std::string::npos;
+bool ResemblesData(const Row& row, const Layout& layout, std::size_t load_column) {
+  return IsNumber(row[load_column]) && layout.TimeIn(row).find_first_of("0123456789") != std::string::npos;
 }
 
 void RefuseExtraCells(const Row& row, const Layout& layout) {
@@ -54,33 +59,58 @@ void RefuseExtraCells(const Row& row, const Layout& layout) {
   }
 }
 
-Columns CutColumns(std::string_view text, const Layout& layout, std::vector<std::string>& notes) {
-  Columns columns;
+std::string NameOfSum(const Layout& layout, const std::vector<std::size_t>& columns) {
+  constexpr std::size_t kMostNamed = 4;
+  std::string name = layout.NameOf(columns.front());
+  for (std::size_t i = 1; i < std::min(columns.size(), kMostNamed); ++i) name += " + " + layout.NameOf(columns[i]);
+  return columns.size() > kMostNamed ? fmt::format("{} + {} more", name, columns.size() - kMostNamed) : name;
+}
+
+// Each of these two fills in what `trace` says of its source.
+Table TableOfCsv(std::string_view text, const std::string& choice, Trace& trace) {
+  const Layout layout = FindLayout(text);
+  const std::vector<std::size_t> columns = ChooseLoadColumns(text, layout, choice);
+  trace.column = NameOfSum(layout, columns);
+  trace.has_other_columns = layout.width > columns.size() + (layout.clock_follows ? 2 : 1);
+
+  Table table{.separator = layout.separator};
+  for (const std::size_t column : columns) table.loads.push_back({.heading = layout.DescriptionOf(column)});
   Omissions titles;
   ForEachRow(text, layout.separator, [&](const Row& row) {
-    if (ResemblesData(row, layout) || (row.line >= layout.first_line && row.cells != layout.header.cells)) {
+    if ((row.line >= layout.first_line && row.cells != layout.header.cells) ||
+        ResemblesData(row, layout, columns.front())) {
       RefuseExtraCells(row, layout);
-      columns.times.push_back({row.line, layout.TimeIn(row)});
-      columns.loads.push_back({row.line, std::string(row[layout.load_column])});
+      table.times.push_back({row.line, layout.TimeIn(row)});
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        table.loads[i].cells.push_back({row.line, std::string(row[columns[i]])});
+      }
     } else if (row.line != layout.header.line && !row[0].starts_with("sep=")) {
       titles.Add(row.line);
     }
     return true;
   });
-  titles.Report("titles or headings", notes);
-  return columns;
+  titles.Report("titles or headings", trace.notes);
+  return table;
+}
+
+Table TableOfQuery(PrintedSeries series, const std::string& choice, Trace& trace) {
+  if (!choice.empty()) throw InputError("is the result of a Prometheus query, which has no columns; remove --column");
+  if (std::ranges::all_of(series.values, IsGap, &Cell::text)) {
+    throw InputError("is the result of a Prometheus query that is never a number; look for a division by zero in it");
+  }
+  trace.column = "value";
+  Table table{.times = std::move(series.times)};
+  table.loads.push_back({.cells = std::move(series.values)});  // No heading: --prometheus.url converts no unit either.
+  return table;
 }
 
 Trace Parse(std::string_view text, const TraceOptions& options) {
-  if (text.find('\0') != std::string_view::npos) throw InputError("is not UTF-8 text; save it as \"CSV UTF-8\"");
-  text = WithoutByteOrderMark(text);
-
-  const Layout layout = FindLayout(text, options.column);
-  Trace trace{.column = layout.NameOf(layout.load_column)};
-  trace.has_other_columns = layout.width > (layout.clock_follows ? 3 : 2);
-  const Columns cells = CutColumns(text, layout, trace.notes);
-  const std::vector<Timestamp> times = ReadTimes(cells.times, options.timezone);
-  const std::vector<double> loads = ReadNumbers(cells.loads, layout.separator);
+  Trace trace;
+  std::optional<PrintedSeries> series = ReadQueryOutput(text);
+  const Table cells =
+      series ? TableOfQuery(std::move(*series), options.column, trace) : TableOfCsv(text, options.column, trace);
+  const std::vector<Timestamp> times = ReadTimes(cells.times, options);
+  const std::vector<double> loads = ReadLoads(cells.loads, cells.separator, trace.notes);
 
   std::vector<std::size_t> order(times.size());
   std::iota(order.begin(), order.end(), 0);
@@ -105,7 +135,7 @@ Trace Parse(std::string_view text, const TraceOptions& options) {
     }
   }
   if (trace.samples.empty()) {
-    throw LineError(layout.first_line,
+    throw LineError(cells.times.front().line,
                     fmt::format("column {} has no values; choose another with --column", Quoted(trace.column)));
   }
   gaps.Report("no value", trace.notes);
@@ -117,9 +147,10 @@ Trace Parse(std::string_view text, const TraceOptions& options) {
 }  // namespace trace
 
 Trace ReadTrace(const std::filesystem::path& path, const TraceOptions& options) {
-  const std::string text = ReadFile(path, kMaxTraceBytes);
+  const std::optional<std::string> text = DecodeText(ReadFile(path, kMaxTraceBytes));
   try {
-    return trace::Parse(text, options);
+    if (!text) throw InputError("is not text; unpack it if it is compressed, or save it as CSV if it is a workbook");
+    return trace::Parse(*text, options);
   } catch (const trace::LineError& error) {
     throw InputError(fmt::format("{}:{}: {}", path.string(), error.line(), error.what()));
   } catch (const InputError& error) {
