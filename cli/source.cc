@@ -8,6 +8,7 @@
 #include "cli/progress.h"
 #include "cli/rule_flag.h"
 #include "engine/limits.h"
+#include "inference/training/train.h"
 #include "promql/inspect.h"
 #include "remote_read/prometheus_source.h"
 #include "rules/live/history_loader.h"
@@ -20,9 +21,10 @@ namespace {
 
 void CheckOneSource(const SourceOptions& options) {
   const std::array given{!options.input.empty(), !options.prometheus_url.empty(), !options.config_file.empty()};
-  const bool complete = options.prometheus_url.empty() == options.expr.empty() &&
-                        (options.rule.empty() || !options.config_file.empty()) &&
-                        ((options.column.empty() && options.timezone.empty()) || !options.input.empty());
+  const bool complete =
+      options.prometheus_url.empty() == options.expr.empty() &&
+      (options.rule.empty() || !options.config_file.empty()) &&
+      ((options.column.empty() && options.timezone.empty() && options.date_order.empty()) || !options.input.empty());
   if (std::count(given.begin(), given.end(), true) != 1 || !complete) {
     throw InputError(
         "give one source: --input TRACE.csv [--column NAME], or --prometheus.url URL --expr PROMQL, or "
@@ -43,12 +45,31 @@ void ApplyFlags(const SourceOptions& options, EngineSettings& settings) {
   CheckHistory(settings);
 }
 
-Source FromTrace(const SourceOptions& options) {
+// Without --step, samples that are far apart lengthen the step, and with it the horizon and the default history.
+EngineSettings SettingsFor(const Trace& trace, SourceOptions options) {
   EngineSettings settings{.horizon = options.default_horizon};
+  if (const Duration step = StepThatSuits(trace, settings.step); !options.step && step != settings.step) {
+    settings.step = step;
+    // A forecast is scored only if it reaches the next sample, which may be more than the longest step away.
+    const Duration asked = options.horizon.value_or(std::max(settings.horizon, UsualSpacing(trace)));
+    settings.horizon = FitHorizon(asked, step);
+    if (asked > Duration::zero() && asked < settings.horizon) options.horizon = settings.horizon;
+    settings.history = std::max(settings.history, StepsToTrain(settings.Forecasting()) * step);
+    spdlog::info("{}: to suit its samples, the step is {} and the horizon {}; --step sets another", options.input,
+                 FormatDuration(step), FormatDuration(settings.horizon));
+  }
   ApplyFlags(options, settings);
-  const Trace trace = ReadTrace(options.input, {.column = options.column, .timezone = options.timezone});
+  return settings;
+}
+
+Source FromTrace(const SourceOptions& options) {
+  const Trace trace = ReadTrace(
+      options.input, {.column = options.column, .timezone = options.timezone, .date_order = options.date_order});
+  const EngineSettings settings = SettingsFor(trace, options);
   if (trace.has_other_columns && options.column.empty()) {
-    spdlog::warn("{}: the load is taken from the column {}; --column picks another", options.input, trace.column);
+    spdlog::warn(
+        "{}: the load is taken from the column {} alone; --column NAME picks another, and --column '*' sums all",
+        options.input, trace.column);
   }
   for (const std::string& doubt : DoubtsAbout(trace, settings.step)) spdlog::warn("{}: {}", options.input, doubt);
   return {fmt::format("{}, column {}", options.input, trace.column), settings,
@@ -105,14 +126,20 @@ std::vector<Flag> SourceOptions::Flags() {
   models.reserve(std::size(kModelKinds));
   for (const ModelKind kind : kModelKinds) models.emplace_back(NameOf(kind));
   return {
-      {"--input", "TRACE.csv", &input, "Take the history from a CSV file"},
-      {"--column", "NAME", &column, "Its load (default: the first numeric column after the time)"},
+      {"--input", "TRACE.csv", &input, "Take the history from a CSV file, or a saved range query"},
+      {"--column", "NAME", &column, "Its load, or a sum: a,b or 'web-*' (default: the first numeric column)"},
       {"--timezone", "ZONE", &timezone, "The zone of its times that have none (default: UTC)"},
+      {"--date-order",
+       "ORDER",
+       &date_order,
+       "How to read its dates like 01/02/2026",
+       false,
+       {TraceOptions::kDayFirst, TraceOptions::kMonthFirst}},
       {"--prometheus.url", "URL", &prometheus_url, "Or from a Prometheus"},
       {"--expr", "PROMQL", &expr, "Its total load"},
       {"--config.file", "FILE", &config_file, "Or from a rule, whose settings are then the defaults"},
       {"--rule", "NAME", &rule, "Which rule"},
-      {"--step", "DURATION", &step, "The forecast's resolution (default: 1m)"},
+      {"--step", "DURATION", &step, "The forecast's resolution (default: 1m, or more to suit a file)"},
       {"--history", "DURATION", &history, "How much is read from Prometheus, and kept to learn from (default: 14d)"},
       {"--horizon", "DURATION", &horizon,
        fmt::format("How far ahead to forecast (default: {})", FormatDuration(default_horizon))},

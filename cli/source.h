@@ -10,6 +10,7 @@ struct SourceOptions {
   std::string input;
   std::string column;
   std::string timezone;
+  std::string date_order;
   std::string prometheus_url;
   std::string expr;
   std::string config_file;

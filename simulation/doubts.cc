@@ -7,6 +7,27 @@
 #include "engine/samples.h"
 
 namespace foresail {
+namespace {
+
+constexpr Duration kLongestStep = std::chrono::hours(1);  // As CheckStep has it.
+
+}  // namespace
+
+Duration UsualSpacing(const Trace& trace) {
+  const auto& samples = trace.samples;
+  if (samples.size() < 3) return {};
+  std::vector<Duration> spacings;
+  for (std::size_t i = 1; i < samples.size(); ++i) spacings.push_back(samples[i].time - samples[i - 1].time);
+  std::sort(spacings.begin(), spacings.end());
+  const Duration median = spacings[spacings.size() / 2];
+  const Duration minutes = std::chrono::round<std::chrono::minutes>(median);
+  if (20 * std::chrono::abs(median - minutes) <= median) return minutes;
+  return std::chrono::round<std::chrono::seconds>(median);
+}
+
+Duration StepThatSuits(const Trace& trace, Duration finest) {
+  return std::clamp(UsualSpacing(trace), finest, kLongestStep);
+}
 
 std::vector<std::string> DoubtsAbout(const Trace& trace, Duration step) {
   constexpr std::int64_t kRisesPerFallOfCounter = 100;
@@ -18,14 +39,12 @@ std::vector<std::string> DoubtsAbout(const Trace& trace, Duration step) {
   }
   if (samples.size() < 3) return doubts;
 
-  std::vector<Duration> spacings;
   std::int64_t rises = 0;
   std::int64_t falls = 0;
   for (std::size_t i = 1; i < samples.size(); ++i) {
-    spacings.push_back(samples[i].time - samples[i - 1].time);
     rises += samples[i].value > samples[i - 1].value ? 1 : 0;
     falls += samples[i].value < samples[i - 1].value ? 1 : 0;
-    if (2 * spacings.back() > samples.back().time - samples.front().time) {
+    if (2 * (samples[i].time - samples[i - 1].time) > samples.back().time - samples.front().time) {
       doubts.push_back(fmt::format("it has nothing from {} to {}, which is most of its span; look for a stray date",
                                    FormatTime(samples[i - 1].time), FormatTime(samples[i].time)));
     }
@@ -33,10 +52,13 @@ std::vector<std::string> DoubtsAbout(const Trace& trace, Duration step) {
   if (rises > kRisesPerFallOfCounter * (falls + 1)) {
     doubts.emplace_back("its values hardly ever fall, like a counter's; the load is a counter's rate()");
   }
-  std::sort(spacings.begin(), spacings.end());
-  if (const Duration usual = spacings[spacings.size() / 2]; usual >= 2 * step) {
-    doubts.push_back(fmt::format("its samples are {0} apart, so most steps of {1} are gaps; --step {0} would suit it",
-                                 FormatDuration(usual), FormatDuration(step)));
+  if (const Duration usual = UsualSpacing(trace); usual >= 2 * step) {
+    const std::string remedy =
+        usual <= kLongestStep
+            ? fmt::format("--step {} would suit it", FormatDuration(usual))
+            : fmt::format("export a sample at least every {}, the longest step", FormatDuration(kLongestStep));
+    doubts.push_back(fmt::format("its samples are {} apart, so most steps of {} are gaps; {}", FormatDuration(usual),
+                                 FormatDuration(step), remedy));
   }
   return doubts;
 }

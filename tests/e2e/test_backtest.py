@@ -63,6 +63,53 @@ def test_a_spreadsheets_file_gives_the_clean_files_result(tmp_path, trace):
     assert backtest("--input", saved, *flags) == backtest("--input", trace, "--model", "holt")
 
 
+def test_a_column_for_each_pod_is_summed_as_the_note_says(tmp_path):
+    pods, total = tmp_path / "pods.csv", tmp_path / "total.csv"
+    rows = [(START + t, round(load(t))) for t in range(0, DAY, 60)]
+    pods.write_text("Time\ta\tb\n" + "".join(f"{t}\t{60 * n} req/m\t120 req/m\n" for t, n in rows), encoding="utf-16")
+    total.write_text("".join(f"{t},{n + 2}\n" for t, n in rows))
+    assert "--column '*' sums all" in run("backtest", "--input", pods, "--model", "holt").stderr
+    assert backtest("--input", pods, "--column", "*", "--model", "holt") == backtest(
+        "--input", total, "--model", "holt"
+    )
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["backtest", "--model", "linear"],
+        ["backtest", "--model", "holt", "--horizon", "45m"],
+        ["replay", "--model", "holt", "--target", "10"],
+        ["train", "--model", "linear", "--output", "{folder}/model"],
+    ],
+    ids=" ".join,
+)
+def test_samples_that_are_far_apart_set_the_step(tmp_path, command):
+    path = tmp_path / "half-hourly.csv"
+    path.write_text("".join(f"{START + t},{load(t)}\n" for t in range(0, 30 * DAY, 1800)))
+    command = [*(word.format(folder=tmp_path) for word in command), "--input", path, "--format", "json"]
+    chosen = run(*command)
+    assert chosen.returncode == 0, chosen.stderr
+    assert "the step is 30m" in chosen.stderr
+    assert chosen.stdout == run(*("1h" if word == "45m" else word for word in command), "--step", "30m").stdout
+
+
+def test_samples_further_apart_than_the_longest_step_are_forecast_to_the_next(tmp_path):
+    path = tmp_path / "two-hourly.csv"
+    path.write_text("".join(f"{START + t},{load(t)}\n" for t in range(0, 30 * DAY, 7200)))
+    one_hour, two_hours = backtest("--input", path, "--model", "holt")["models"][0]["ahead"]
+    assert one_hour["error"] is None
+    assert two_hours["error"] > 0
+
+
+def test_the_default_history_is_enough_to_train_on_hourly_samples(tmp_path):
+    path = tmp_path / "hourly.csv"
+    path.write_text("".join(f"{START + t},{load(t)}\n" for t in range(0, 30 * DAY, 3600)))
+    done = run("train", "--input", path, "--model", "linear", "--output", tmp_path / "model", "--format", "json")
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["history_seconds"] > 14 * DAY
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -98,9 +98,19 @@ TEST(Doubts, NameWhatLooksWrongInATrace) {
   using testing::ElementsAre;
   EXPECT_THAT(doubts(1min, NoisyOfficeHours), ElementsAre());
   EXPECT_THAT(doubts(5min, NoisyOfficeHours), ElementsAre(HasSubstr("--step 5m")));
+  EXPECT_THAT(doubts(24h, NoisyOfficeHours), ElementsAre(HasSubstr("a sample at least every 1h")));
   EXPECT_THAT(doubts(1min, UnixSeconds), ElementsAre(HasSubstr("counter")));
   EXPECT_THAT(doubts(1min, [](Timestamp t) { return Noise(t, 2); }), ElementsAre(HasSubstr("negative")));
   EXPECT_THAT(doubts(1min, NoisyOfficeHours, 480h), ElementsAre(HasSubstr("nothing from 2026-01-05T03:18:00Z")));
+}
+
+TEST(StepThatSuits, IsTheUsualSpacingWithinTheLimits) {
+  const std::pair<Duration, Duration> cases[] = {{15s, 1min}, {60'400ms, 1min}, {90s, 90s}, {299s, 5min}, {6h, 1h}};
+  for (const auto& [spacing, want] : cases) {
+    Trace trace;
+    for (const int i : {0, 1, 2, 3, 50}) trace.samples.push_back({kMonday + i * spacing, 1});
+    EXPECT_EQ(StepThatSuits(trace, 1min), want) << FormatDuration(spacing);
+  }
 }
 
 TEST(Backtest, RefusesTooLittleHistoryWithTheRemedy) {
