@@ -12,6 +12,7 @@ foresail_library(exporter
     metrics/health.cc metrics/page.cc metrics/placement.cc metrics/render.cc
     read/curve.cc read/endpoint.cc read/reply.cc read/request.cc
     status/page.cc
+    tcp/acceptor.cc tcp/client.cc tcp/slots.cc
   USES remote_read rules series
   PRIVATE Boost::headers civetweb::civetweb fmt::fmt OpenSSL::Crypto prometheus-cpp::core Snappy::snappy spdlog::spdlog
     ZLIB::ZLIB)

@@ -2,14 +2,13 @@
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/read_until.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 #include <fmt/format.h>
 
 #include <charconv>
 #include <thread>
 
-#include "exporter/ticket.h"
+#include "exporter/tcp/acceptor.h"
 #include "series/error.h"
 
 namespace foresail {
@@ -36,60 +35,35 @@ tcp::endpoint ParseEndpoint(const std::string& address) {
       "\"{}\" is not an IPv4 address and port; write it as 127.0.0.1:9478, or :9478 for every interface", address));
 }
 
-struct Connection {
-  Connection(tcp::socket accepted, std::atomic<int>& open) : socket(std::move(accepted)), ticket(open) {}
-
-  tcp::socket socket;
-  Ticket ticket;
-  asio::steady_timer deadline{socket.get_executor(), kPatience};
-  std::string text;
-};
-
 }  // namespace
 
 class LineServer::Listener {
  public:
-  Listener(const tcp::endpoint& endpoint, Handler handler) : handler_(std::move(handler)), acceptor_(io_, endpoint) {
-    Accept();
-    thread_ = std::jthread([this] { io_.run(); });
-  }
+  Listener(const tcp::endpoint& endpoint, Handler handler)
+      : handler_(std::move(handler)),
+        acceptor_(io_, endpoint, kMostConnections, [this](const auto& client) { Serve(client); }) {}
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
   ~Listener() { io_.stop(); }
 
-  int port() const { return acceptor_.local_endpoint().port(); }
+  int port() const { return acceptor_.port(); }
 
  private:
-  void Accept() {
-    acceptor_.async_accept([this](error_code error, tcp::socket socket) {
-      if (error) {
-        std::this_thread::sleep_for(100ms);  // Such as for want of file descriptors, which would fail again at once.
-      } else {
-        Serve(std::make_shared<Connection>(std::move(socket), open_));
-      }
-      Accept();
-    });
-  }
-
-  void Serve(const std::shared_ptr<Connection>& connection) {
-    if (connection->ticket.number() > kMostConnections) return;
-    connection->deadline.async_wait([weak = std::weak_ptr(connection)](error_code error) {
-      if (const auto slow = weak.lock()) slow->socket.close(error);
-    });
-    asio::async_read_until(connection->socket, asio::dynamic_buffer(connection->text, kLongestLine), '\n',
-                           [this, connection](error_code error, std::size_t length) {
+  void Serve(const std::shared_ptr<TcpClient>& client) {
+    client->StartWaiting(kPatience);
+    const auto text = std::make_shared<std::string>();
+    asio::async_read_until(client->socket(), asio::dynamic_buffer(*text, kLongestLine), '\n',
+                           [this, client, text](error_code error, std::size_t length) {
                              if (error) return;
                              // So short an answer fits in the socket's buffer.
-                             asio::write(connection->socket, asio::buffer(handler_(connection->text.substr(0, length))),
-                                         error);
+                             asio::write(client->socket(), asio::buffer(handler_(text->substr(0, length))), error);
                            });
   }
 
   const Handler handler_;
-  std::atomic<int> open_ = 0;
   asio::io_context io_;
-  tcp::acceptor acceptor_;
-  std::jthread thread_;
+  Acceptor acceptor_;
+  std::jthread thread_{[this] { io_.run(); }};
 };
 
 LineServer::LineServer(const std::string& address, Handler handler) {
