@@ -1,21 +1,19 @@
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(Boost 1.81 REQUIRED CONFIG)
-find_package(civetweb CONFIG REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(Snappy REQUIRED)
 find_package(ZLIB REQUIRED)
 
 foresail_library(exporter
   SOURCES
-    forecasts_json.cc guard.cc http_server.cc routes.cc series_labels.cc
+    forecasts_json.cc guard.cc http_message.cc http_server.cc routes.cc series_labels.cc
     agent/line_server.cc agent/reply.cc
     metrics/health.cc metrics/page.cc metrics/placement.cc metrics/render.cc
     read/curve.cc read/endpoint.cc read/reply.cc read/request.cc
     status/page.cc
     tcp/acceptor.cc tcp/client.cc tcp/slots.cc
   USES remote_read rules series
-  PRIVATE Boost::headers civetweb::civetweb fmt::fmt OpenSSL::Crypto prometheus-cpp::core Snappy::snappy spdlog::spdlog
-    ZLIB::ZLIB)
+  PRIVATE Boost::headers fmt::fmt OpenSSL::Crypto prometheus-cpp::core Snappy::snappy spdlog::spdlog ZLIB::ZLIB)
 target_compile_definitions(foresail_exporter PRIVATE FORESAIL_VERSION="${PROJECT_VERSION}")
 
 foresail_embed(foresail_exporter kChartJs ${CHART_JS})

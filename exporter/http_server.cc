@@ -1,82 +1,92 @@
 #include "exporter/http_server.h"
 
-#include <civetweb.h>
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <netinet/tcp.h>
 #include <spdlog/spdlog.h>
-
-#define ZLIB_CONST
-#include <zlib.h>
 
 #include <array>
 #include <charconv>
-#include <optional>
+#include <thread>
 
-#include "exporter/ticket.h"
+#include "exporter/tcp/acceptor.h"
 #include "series/error.h"
 
 namespace foresail {
 namespace {
 
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using asio::ip::tcp;
+using boost::system::error_code;
+
+constexpr std::size_t kLargestHead = 16 << 10;
 constexpr std::size_t kLargestBody = 1 << 20;
-constexpr std::size_t kLeastWorthCompressing = 256;
+constexpr int kAnswerPiece = 64 << 10;
+// For the whole request, then for each piece of the answer, and then for the client to hang up.
+constexpr std::chrono::seconds kPatience(5);
 
-std::string Gzip(std::string_view text) {
-  constexpr int kGzipWindowBits = 15 + 16;
-  z_stream stream{};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindowBits, 8, Z_DEFAULT_STRATEGY) != Z_OK)
-    throw std::bad_alloc();
-  std::string packed(deflateBound(&stream, text.size()), '\0');
-  stream.next_in = reinterpret_cast<const Bytef*>(text.data());
-  stream.avail_in = text.size();
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = packed.size();
-  deflate(&stream, Z_FINISH);
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return packed;
-}
-
-std::string_view OrEmpty(const char* text) { return text ? text : ""; }
-
-// Nothing if its body is too large.
-std::optional<WebRequest> ReadRequest(mg_connection* connection) {
-  const mg_request_info& info = *mg_get_request_info(connection);
-  WebRequest request{.method = info.request_method,
-                     .path = OrEmpty(info.local_uri),
-                     .query = OrEmpty(info.query_string),
-                     .authorization = OrEmpty(mg_get_header(connection, "Authorization"))};
-  std::array<char, 4096> block{};
-  for (int size = 0; request.method == "POST" && (size = mg_read(connection, block.data(), block.size())) > 0;) {
-    request.body.append(block.data(), size);
-    if (request.body.size() > kLargestBody) return std::nullopt;
+// A request and its answer. One thread at a time owns it.
+struct Exchange {
+  explicit Exchange(std::shared_ptr<TcpClient> accepted) : client(std::move(accepted)) {
+    parser.header_limit(kLargestHead);
+    parser.body_limit(kLargestBody);
   }
-  return request;
+
+  std::shared_ptr<TcpClient> client;
+  boost::beast::flat_buffer unparsed{kLargestHead};
+  http::request_parser<http::string_body> parser;
+  std::string path;
+  std::string answer_head;
+  std::string answer_body;
+};
+
+void SetAnswer(Exchange& exchange, WebResponse response) {
+  const auto& request = exchange.parser.get();
+  exchange.answer_head = Encode(response, request[http::field::accept_encoding]);
+  if (request.method() != http::verb::head) exchange.answer_body = std::move(response.body);
 }
 
-WebResponse Answer(const WebRequest& request, const HttpServer::Handler& handler) try {
-  return handler(request);
+void Answer(Exchange& exchange, const WebRequest& request, const HttpServer::Handler& handler) try {
+  SetAnswer(exchange, handler(request));
 } catch (const std::exception& error) {
   spdlog::error("a request failed: {}", error.what());
-  return {500, "The request failed; the log says why.\n"};
+  SetAnswer(exchange, {500, "The request failed; the log says why.\n"});
 }
 
-int Send(mg_connection* connection, WebResponse response) {
-  const mg_request_info& info = *mg_get_request_info(connection);
-  const bool gzip = response.body.size() >= kLeastWorthCompressing &&
-                    response.more_headers.find("Content-Encoding") == std::string_view::npos &&
-                    OrEmpty(mg_get_header(connection, "Accept-Encoding")).find("gzip") != std::string_view::npos;
-  if (gzip) response.body = Gzip(response.body);
-  const std::string head = fmt::format(
-      "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\n{}{}"
-      "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n",
-      response.status, mg_get_response_code_text(connection, response.status), response.content_type,
-      response.body.size(), gzip ? "Content-Encoding: gzip\r\n" : "", response.more_headers);
-  mg_write(connection, head.data(), head.size());
-  if (OrEmpty(info.request_method) != "HEAD") mg_write(connection, response.body.data(), response.body.size());
-  return response.status;
+WebResponse RefusalOfUnreadable(error_code error) {
+  if (error == http::error::body_limit) return {413, "The request is over the limit of 1 MiB.\n"};
+  if (error == http::error::header_limit) return {400, "The request's headers are over the limit of 16 KiB.\n"};
+  return {400, "The request is not valid HTTP.\n"};
 }
 
-// civetweb's notation, in which a port alone means every interface.
-std::string ListeningPort(const std::string& address) {
+void SendPromptly(tcp::socket& socket) {
+  error_code ignored;
+  socket.set_option(tcp::no_delay(true), ignored);
+  // Otherwise the kernel takes megabytes at once, and a steady reader seems to stall until much of that has gone.
+  setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kAnswerPiece, sizeof kAnswerPiece);
+}
+
+void DiscardInput(const std::shared_ptr<TcpClient>& client, const std::shared_ptr<std::array<char, 4096>>& block) {
+  client->socket().async_read_some(asio::buffer(*block), [client, block](error_code error, std::size_t) {
+    if (!error) DiscardInput(client, block);
+  });
+}
+
+// Closing with input unread would reset the connection, and the client might lose the answer.
+void HangUp(const std::shared_ptr<TcpClient>& client) {
+  error_code ignored;
+  client->socket().shutdown(tcp::socket::shutdown_send, ignored);
+  client->StartWaiting(kPatience);
+  DiscardInput(client, std::make_shared<std::array<char, 4096>>());
+}
+
+tcp::endpoint Resolve(const std::string& address) {
   const std::size_t colon = address.find(':');
   const std::string port = colon == std::string::npos ? "" : address.substr(colon + 1);
   std::uint16_t number = 0;
@@ -87,52 +97,104 @@ std::string ListeningPort(const std::string& address) {
         "interface",
         address));
   }
-  return colon == 0 ? port : address;
+  if (colon == 0) return {tcp::v4(), number};
+  asio::io_context io;
+  return *tcp::resolver(io).resolve(tcp::v4(), address.substr(0, colon), port, tcp::resolver::numeric_service).begin();
 }
 
 }  // namespace
 
-std::string WebRequest::Parameter(const char* name) const {
-  std::string value(query.size() + 1, '\0');
-  value.resize(std::max(0, mg_get_var(query.data(), query.size(), name, value.data(), value.size())));
-  return value;
-}
+// One thread does all reading and writing. The workers see only whole requests, and only run the handler.
+class HttpServer::Listener {
+ public:
+  Listener(const tcp::endpoint& endpoint, Handler handler, WebLimits limits)
+      : handler_(std::move(handler)),
+        limits_(limits),
+        under_way_(limits.requests),
+        acceptor_(io_, endpoint, limits.connections, [this](const auto& client) { Read(client); }),
+        workers_(limits.requests + 1) {}  // One is always left for the probes.
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+  ~Listener() { io_.stop(); }
 
-HttpServer::HttpServer(const std::string& address, Handler handler, WebLimits limits)
-    : handler_(std::move(handler)), limits_(limits) {
-  const std::string port = ListeningPort(address);
-  // A connection holds a thread until it has been answered, so an idle one must soon be dropped.
-  const std::string threads = std::to_string(limits.connections);
-  std::array<const char*, 9> options{
-      "listening_ports", port.c_str(), "num_threads", threads.c_str(), "request_timeout_ms", "3000",
-      "tcp_nodelay",     "1",          nullptr};
-  const mg_callbacks callbacks{.begin_request = [](mg_connection* connection) {
-    return static_cast<HttpServer*>(mg_get_request_info(connection)->user_data)->Serve(connection);
-  }};
-  context_ = mg_start(&callbacks, this, options.data());
-  if (!context_) {
-    throw std::runtime_error(fmt::format(
-        "cannot listen on {}: it is in use, or is not this machine's; choose another with --web.listen-address",
-        address));
+  int port() const { return acceptor_.port(); }
+
+ private:
+  void Read(const std::shared_ptr<TcpClient>& client) {
+    SendPromptly(client->socket());
+    client->StartWaiting(kPatience);
+    const auto exchange = std::make_shared<Exchange>(client);
+    http::async_read(client->socket(), exchange->unparsed, exchange->parser,
+                     [this, exchange](error_code error, std::size_t) {
+                       if (error == http::error::end_of_stream || !exchange->client->socket().is_open()) return;
+                       if (error) return Refuse(exchange, RefusalOfUnreadable(error));
+                       Dispatch(exchange);
+                     });
+  }
+
+  void Dispatch(std::shared_ptr<Exchange> exchange) {
+    exchange->client->StopWaiting();
+    auto& message = exchange->parser.get();
+    exchange->path = PathOf(message.target());
+    WebRequest request{.method = message.method_string(),
+                       .path = exchange->path,
+                       .query = QueryOf(message.target()),
+                       .body = std::move(message.body()),
+                       .authorization = message[http::field::authorization]};
+    if (!request.IsProbe() && !under_way_.Take(exchange->client)) {
+      return Refuse(exchange,
+                    {503, fmt::format("Over {} requests are under way; try again, or raise --web.max-requests.\n",
+                                      limits_.requests)});
+    }
+    asio::post(workers_, [this, exchange = std::move(exchange), request = std::move(request)]() mutable {
+      Answer(*exchange, request, handler_);
+      asio::post(io_, [this, exchange = std::move(exchange)] {
+        // Slots are there to limit memory, and any connection may already hold this much.
+        if (exchange->answer_body.size() <= kLargestBody) under_way_.Release(*exchange->client);
+        Send(exchange, 0);
+      });
+    });
+  }
+
+  void Refuse(const std::shared_ptr<Exchange>& exchange, WebResponse refusal) {
+    SetAnswer(*exchange, std::move(refusal));
+    Send(exchange, 0);
+  }
+
+  // Sends the answer from byte `sent` of its body on.
+  void Send(const std::shared_ptr<Exchange>& exchange, std::size_t sent) {
+    const std::string_view head = sent == 0 ? exchange->answer_head : std::string_view();
+    const std::string_view piece = std::string_view(exchange->answer_body).substr(sent, kAnswerPiece);
+    exchange->client->StartWaiting(kPatience);
+    asio::async_write(exchange->client->socket(), std::array{asio::buffer(head), asio::buffer(piece)},
+                      [this, exchange, sent = sent + piece.size()](error_code error, std::size_t) {
+                        if (error) return;
+                        if (sent < exchange->answer_body.size()) return Send(exchange, sent);
+                        under_way_.Release(*exchange->client);
+                        HangUp(exchange->client);
+                      });
+  }
+
+  const Handler handler_;
+  const WebLimits limits_;
+  Slots under_way_;
+  asio::io_context io_;
+  Acceptor acceptor_;
+  asio::thread_pool workers_;
+  std::jthread thread_{[this] { io_.run(); }};
+};
+
+HttpServer::HttpServer(const std::string& address, Handler handler, WebLimits limits) {
+  try {
+    listener_ = std::make_unique<Listener>(Resolve(address), std::move(handler), limits);
+  } catch (const boost::system::system_error& error) {
+    throw std::runtime_error(fmt::format("cannot listen on {}: {}; choose another with --web.listen-address", address,
+                                         error.code().message()));
   }
 }
 
-HttpServer::~HttpServer() { mg_stop(context_); }
+HttpServer::~HttpServer() = default;
 
-int HttpServer::Serve(mg_connection* connection) {
-  const std::optional<WebRequest> request = ReadRequest(connection);
-  if (!request) return Send(connection, {413, "The request is over the limit of 1 MiB.\n"});
-  if (request->IsProbe()) return Send(connection, Answer(*request, handler_));
-  const Ticket ticket(under_way_);
-  if (ticket.number() <= limits_.requests) return Send(connection, Answer(*request, handler_));
-  return Send(connection, {503, fmt::format("Over {} requests are under way; try again, or raise --web.max-requests.\n",
-                                            limits_.requests)});
-}
-
-int HttpServer::port() const {
-  mg_server_port listening{};
-  mg_get_server_ports(context_, 1, &listening);
-  return listening.port;
-}
+int HttpServer::port() const { return listener_->port(); }
 
 }  // namespace foresail

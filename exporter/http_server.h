@@ -1,42 +1,20 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
+#include <memory>
 #include <string>
-#include <string_view>
 
-struct mg_connection;
-struct mg_context;
+#include "exporter/http_message.h"
 
 namespace foresail {
 
-struct WebRequest {
-  std::string_view method;
-  std::string_view path;
-  std::string_view query;
-  std::string body;
-  std::string_view authorization;
-
-  // Kubernetes must get an answer to these, whatever the load and with no credentials.
-  bool IsProbe() const { return path == "/-/healthy" || path == "/-/ready"; }
-
-  // The decoded value of a query parameter, or "".
-  std::string Parameter(const char* name) const;
-};
-
-struct WebResponse {
-  int status = 200;
-  std::string body;
-  std::string_view content_type = "text/plain; charset=utf-8";
-  std::string_view more_headers;  // Each ends with \r\n.
-};
-
+// At either limit, a new client takes the place of a slow one, if there is one.
 struct WebLimits {
   int connections = 256;  // More wait their turn.
-  int requests = 40;      // Under way at once, each with its answer in memory. More are refused.
+  int requests = 40;      // Being answered at once, or holding a large answer in memory. More are refused.
 };
 
-// Plain HTTP over IPv4, with gzip for text.
+// Plain HTTP over IPv4, with gzip for text. No thread waits for a client, and every wait has a deadline.
 class HttpServer {
  public:
   // Is called on several threads at once.
@@ -51,12 +29,8 @@ class HttpServer {
   int port() const;
 
  private:
-  int Serve(mg_connection* connection);
-
-  const Handler handler_;
-  const WebLimits limits_;
-  std::atomic<int> under_way_ = 0;
-  mg_context* context_;
+  class Listener;
+  std::unique_ptr<Listener> listener_;
 };
 
 }  // namespace foresail
