@@ -17,6 +17,7 @@ from traces import add_folder_option, files_in, foresail_on, last_two_weeks
 
 MEAN_RATE = 100
 BUDGET = 0.01
+LOSS = 1.05
 
 
 def replay(path: Path, *flags: object) -> dict[str, Any]:
@@ -53,6 +54,7 @@ def by_slo(paths: list[Path], startup: str) -> None:
         )
     print(
         f"ratio={geometric_mean(ratios):.3f} median={median(ratios):.3f} worst={max(ratios):.3f} "
+        f"losses={sum(ratio > LOSS for ratio in ratios)} "
         f"median_vs_hpa50={median(against_usual):.3f} within_budget={within_budget} unsafe={unsafe} of={len(paths)}"
     )
 
@@ -61,13 +63,18 @@ def by_target(paths: list[Path], startup: str) -> None:
     print("| Trace | Replicas | Late | Maximum of 5m | Late | Maximum of 1h | Late |")
     flags = ["--target", "3.5", "--startup", startup]
     held = replay_all(paths, *flags, "--model", "naive", "--hold", "1h")
-    short, long = [], []
+    short, long, within_budget, rival_within_budget = [], [], 0, 0
     for path, runs, held_runs in zip(paths, list(replay_all(paths, *flags)), held, strict=True):
         ours, recent, hour = runs["foresail"], runs["reactive"], held_runs["reactive"]
         short.append(ours["replica_hours"] / recent["replica_hours"])
         long.append(ours["replica_hours"] / hour["replica_hours"])
+        within_budget += ours["late_ratio"] <= BUDGET
+        rival_within_budget += recent["late_ratio"] <= BUDGET
         print(f"| `{path.stem}` | {cells(ours)} | {cells(recent)} | {cells(hour)} |", flush=True)
-    print(f"median_vs_max_5m={median(short):.3f} median_vs_max_1h={median(long):.3f}")
+    print(
+        f"median_vs_max_5m={median(short):.3f} median_vs_max_1h={median(long):.3f} "
+        f"within_budget={within_budget} max_5m_within_budget={rival_within_budget} of={len(paths)}"
+    )
 
 
 def main() -> None:
@@ -75,8 +82,9 @@ def main() -> None:
     add_folder_option(parser)
     parser.add_argument("--startup", default="2m")
     parser.add_argument("--target", action="store_true", help="size by a target, and not by an SLO")
+    parser.add_argument("--set", default="wide", help="the folder of traces within it: wide, or minute")
     options = parser.parse_args()
-    (by_target if options.target else by_slo)(files_in(options.traces / "minute"), options.startup)
+    (by_target if options.target else by_slo)(files_in(options.traces / options.set), options.startup)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ def add_folder_option(parser: argparse.ArgumentParser) -> None:
         "--traces",
         type=Path,
         default=ROOT.parent / "shared/traces",
-        help="has the folders minute/ and coarse/, of CSV files with a heading, Unix seconds and a load",
+        help="has the folders minute/, coarse/ and wide/, of CSV files with a heading, Unix seconds and a load",
     )
 
 

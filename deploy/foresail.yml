@@ -8,7 +8,7 @@ groups:
     rules:
       - name: requests
         # The workload's total load, not its load per pod.
-        expr: sum by (namespace, deployment) (rate(http_requests_total[1m]))
+        expr: sum by (namespace, deployment) (rate(http_requests_total[2m]))
         scale:
           target: 50   # What one replica should carry
           startup: 2m  # From asking for a pod until it serves

@@ -5,7 +5,7 @@ groups:
     rules:
       # Two rules scale the storefront. They share one autoscaler, in which the larger count wins.
       - name: web-requests
-        expr: sum by (namespace, deployment) (rate(http_requests_total{namespace="shop", deployment="web"}[1m]))
+        expr: sum by (namespace, deployment) (rate(http_requests_total{namespace="shop", deployment="web"}[2m]))
         scale: &web
           target: 50
           startup: 2m

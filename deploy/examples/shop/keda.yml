@@ -91,7 +91,7 @@ spec:
           )
           or max(
             clamp_max(ceil(
-              max(sum by (namespace, deployment) (rate(http_requests_total{namespace="shop", deployment="web"}[1m])) >= 0 < Inf)
+              max(sum by (namespace, deployment) (rate(http_requests_total{namespace="shop", deployment="web"}[2m])) >= 0 < Inf)
               / 50 * 0.999999
             ), 50)
             or label_replace(max(max by (namespace, deployment) (kube_deployment_spec_replicas{deployment="web", namespace="shop"}) > 0 < Inf), "floor", "current", "", "")
