@@ -30,8 +30,7 @@ Tracker& Engine::TrackerOf(const Labels& labels) {
 }
 
 void Engine::Record(const Labels& labels, StepIndex first, std::span<const StepSample> samples) {
-  Tracker& tracker = TrackerOf(labels);
-  for (const StepSample& sample : samples) tracker.Record(first++, sample);
+  TrackerOf(labels).Record(first, samples);
   if (trackers_.size() > 2 * settings_.max_series) ForgetOldSeries();
 }
 

@@ -56,7 +56,12 @@ Tracker::Tracker(const EngineSettings& settings)
   if (settings.policy) decider_.emplace(settings, variates_);
 }
 
-void Tracker::Record(StepIndex step, const StepSample& sample) {
+void Tracker::Record(StepIndex first, std::span<const StepSample> samples) {
+  vetter_.Preview(first, samples);
+  for (const StepSample& sample : samples) RecordStep(first++, sample);
+}
+
+void Tracker::RecordStep(StepIndex step, const StepSample& sample) {
   if (!IsLoad(sample.load)) return;
   // Without `current`, the workload is taken to do as it is told.
   const bool is_told = decider_ && std::isnan(sample.replicas);

@@ -14,7 +14,7 @@ class Tracker {
   Tracker(const Tracker&) = delete;
   Tracker& operator=(const Tracker&) = delete;
 
-  void Record(StepIndex step, const StepSample& sample);
+  void Record(StepIndex first, std::span<const StepSample> samples);
 
   // Takes the measure of the series again, if that is due.
   void Study();
@@ -39,6 +39,7 @@ class Tracker {
   Timestamp last_seen() const { return last_seen_; }
 
  private:
+  void RecordStep(StepIndex step, const StepSample& sample);
   bool HasEnoughHistory() const { return observed_steps_ >= settings_.StepsToForecast(); }
   bool NeedsStudy() const;
   bool NeedsOutlook(Timestamp now) const;

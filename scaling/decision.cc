@@ -145,6 +145,7 @@ Decision Decide(const Policy& policy, const Observation& seen, DecisionMemory& m
   if (seen.unseen > 0) {
     keep(std::min(standing, Size(policy, workload, seen.load + kUnseenMargin * seen.unseen)), Cause::kMissingTerms);
   }
+  if (seen.unconfirmed) keep(standing, Cause::kUnconfirmed);
   if (seen.sight != Sight::kClear) keep(standing, CauseOf(seen.sight));
   if (!workload.healthy) keep(standing, Cause::kUnhealthy);
   if (seen.now < memory.recovered_at) keep(standing, Cause::kRecovering, memory.recovered_at);

@@ -30,7 +30,8 @@ void Scrape(const Schedule& schedule, Timestamp now, double total, Dice& dice, A
     } else if (find(kWildSamples) && dice.OneIn(2)) {
       pod.push_back({now, dice.Pick(std::array{double{kGap}, kInfinity, -kInfinity, -1.0, kStaleMarker})});
     } else {
-      pod.push_back({now, is_unlucky && find(kFalseReset) ? pod.back().value - 1 : total});
+      pod.push_back(
+          {now, is_unlucky && find(kFalseReset) ? total - app.true_load.back().value / 2 * Seconds(kTick) - 1 : total});
     }
   }
 }

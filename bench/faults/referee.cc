@@ -83,7 +83,7 @@ void Referee::Judge(Timestamp now, const RuleConfig& rule, const SeriesStatus* s
                 [&](const Evidence& one) { return one.time <= now + clock_lead_ - rule.engine.policy->hold; });
   if (!series || !series->desired) return;
   // A new process knows the last count only by `current`. Without that, it must still find the hold in the history.
-  const bool is_first = std::exchange(restarted_, false);
+  const bool is_first = std::exchange(restarted_, restarted_ && follows_made_up_load_ && !rule.scale->current);
   if (is_first && rule.scale->current && !inflated_) standing_ = current_;
   const std::string excess = FindExcess(schedule_, app_, rule, now, *series->desired);
   Require(excess.empty(), now, excess);
@@ -122,7 +122,12 @@ void Referee::JudgeFall(Timestamp now, const RuleConfig& rule, int desired, bool
   };
   require(last_load_ == last_asked_, "without a load");
   require(history_answered_, "before any history was read");
-  require(unawares || last_asked_ - last_blank_ >= rule.engine.policy->rate_window, "within a rate window of a gap");
+  // The fall may have been decided before the gap, by an evaluation so slow that its count expired unseen. Or it
+  // is from a count that wild samples made.
+  const Fault* slow = schedule_.Find(Kind::kSlowReply, app_.rule, last_blank_, Reads::kLiveLoad);
+  const bool was_due = (slow && slow->amount > kKeepFor) || standing_ > Need(rule, kWidestMargin * kHighestLoad);
+  require(unawares || was_due || last_asked_ - last_blank_ >= rule.engine.policy->rate_window,
+          "within a rate window of a gap");
   const std::string shortfall = FindShortfall(schedule_, app_, rule, now, desired);
   require(unawares || shortfall.empty(), shortfall);
   for (const Evidence& one : evidence_) {

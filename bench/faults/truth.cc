@@ -14,7 +14,6 @@ using enum Kind;
 constexpr Duration kOldestView = 5min;        // The latest samples are 3 minutes old, and a rate spans one more.
 constexpr Duration kEcho = 1min + 2 * kTick;  // Of one sample, in the rate.
 constexpr double kReadingError = 0.05;
-constexpr double kWidestMargin = 3;  // Of a forecast over the highest load, which jumps fivefold.
 constexpr double kCeiling = 6;
 
 // The lowest and the highest.
@@ -33,6 +32,8 @@ bool IsAny(const Fault* fault, std::initializer_list<Kind> kinds) {
   return std::find(kinds.begin(), kinds.end(), fault->kind) != kinds.end();
 }
 
+bool IsLoss(const Fault* fault) { return IsAny(fault, {kPartialReply, kUnscrapedPod}); }
+
 // Whether the rule loses its memory, or may.
 bool StartsBetween(const Schedule& schedule, const App& app, Timestamp first, Timestamp last) {
   const std::vector<const Fault*> others = schedule.During(app.rule, first - 1min, last);
@@ -46,10 +47,13 @@ bool StartsBetween(const Schedule& schedule, const App& app, Timestamp first, Ti
 bool IsBeyondTelling(const Schedule& schedule, const App& app, const Fault& fault) {
   if (IsAny(&fault, {kCounterReset, kWildSamples})) return true;  // Requests go uncounted.
   if (fault.kind == kClockJump) return fault.amount < 0s;         // The past passes for the present.
-  if (!IsAny(&fault, {kPartialReply, kUnscrapedPod})) return false;
+  if (!IsLoss(&fault)) return false;
   // A new process finds the loss in the history, if that has both the pod's samples and the count of replicas.
-  const bool history_shows_it = fault.kind == kUnscrapedPod && schedule.HasCurrent(app.rule);
-  if (!history_shows_it && StartsBetween(schedule, app, fault.from, fault.to)) return true;
+  if (!schedule.HasCurrent(app.rule) && StartsBetween(schedule, app, fault.from, fault.to)) return true;
+  for (const Fault* other : schedule.During(app.rule, fault.from - 1min, fault.to)) {
+    const bool spoils_history = other->kind <= kRepeatedReply || other->kind == kFreeze;
+    if (spoils_history && StartsBetween(schedule, app, other->from, other->to)) return true;
+  }
   // Traffic that has moved to the other pod looks the same as a rise just as one goes.
   const double before = TrueLoads(app, fault.from - kOldestView, fault.from + kTick).first;
   return TrueLoads(app, fault.from - 1min, fault.from + kOldestView).second > 1.5 * before;
@@ -68,7 +72,11 @@ std::string FindShortfall(const Schedule& schedule, const App& app, const RuleCo
   const double lowest = TrueLoads(app, now - kOldestView, now).first;
   if (count >= Need(rule, (1 - kReadingError) * lowest)) return {};
   for (const Fault* fault : schedule.During(app.rule, now - kOldestView, now)) {
-    if (IsBeyondTelling(schedule, app, *fault)) return {};
+    // A loss may carry on from an earlier one.
+    for (const Fault* cause : schedule.During(app.rule, fault->from, fault->from)) {
+      const bool is_same = cause == fault || (IsLoss(cause) && IsLoss(fault));
+      if (is_same && IsBeyondTelling(schedule, app, *cause)) return {};
+    }
   }
   return fmt::format("though the true load has been {:.0f} or more for {}", lowest, FormatDuration(kOldestView));
 }

@@ -8,6 +8,8 @@
 // Judges a count by the true load, which the product cannot see.
 namespace foresail::faults {
 
+inline constexpr double kWidestMargin = 3;  // Of a forecast over the highest load, which jumps fivefold.
+
 // The rules here have constants for all of these.
 int Bound(const std::optional<Setting>& setting);
 int Need(const RuleConfig& rule, double load);

@@ -34,7 +34,8 @@ double MissingTerms::Loss::Unseen(const Reading& now) const {
                   now.load * std::max(0.0F, before.TermsFor(now.replicas) - terms_left) / std::max(terms_left, 1.0F));
 }
 
-double MissingTerms::Pass(const Reading& now) {
+double MissingTerms::Pass(Reading now) {
+  if (std::isnan(now.replicas) && !past_.empty()) now.replicas = past_.back().reading.replicas;
   std::erase_if(losses_, [&](Loss& loss) { return IsOver(now, loss); });
   if (!std::isnan(now.replicas)) LookForLoss(now);
   Remember(now);

@@ -27,7 +27,7 @@ class MissingTerms {
   explicit MissingTerms(Duration window) : window_(window) {}
 
   // In order of time. Returns the load that the missing terms are thought to carry.
-  double Pass(const Reading& now);
+  double Pass(Reading now);
 
  private:
   struct Past {

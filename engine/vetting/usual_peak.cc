@@ -11,6 +11,7 @@ namespace {
 
 constexpr Duration kQuarter = std::chrono::hours(6);
 constexpr std::size_t kTimesReached = 3;
+constexpr std::size_t kSpikesToRaise = 7;  // A week of a daily job, and more than a few wrong samples.
 
 }  // namespace
 
@@ -28,7 +29,7 @@ void UsualPeak::Add(Timestamp time, double load) {
 void UsualPeak::AddSpike(Timestamp time) {
   std::erase_if(spikes_, [&](Timestamp spike) { return spike < time - memory_; });
   spikes_.push_back(time);
-  if (spikes_.size() < kTimesReached) return;
+  if (spikes_.size() < kSpikesToRaise) return;
   spikes_.clear();
   Shift(time, kSurge * *value_);
 }

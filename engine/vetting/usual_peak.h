@@ -17,7 +17,7 @@ class UsualPeak {
   void Add(Timestamp time, double load);
 
   // The load was above the ceiling, too briefly to be believed. Spikes that keep coming are the series' own, so every
-  // third raises the usual peak to that ceiling.
+  // seventh raises the usual peak to that ceiling.
   void AddSpike(Timestamp time);
 
   // The load has moved to a new level, which is usual from now on.

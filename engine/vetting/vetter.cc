@@ -1,13 +1,11 @@
 #include "engine/vetting/vetter.h"
 
 #include <cmath>
-#include <limits>
 #include <utility>
 
 namespace foresail {
 namespace {
 
-constexpr double kNoCeiling = std::numeric_limits<double>::infinity();
 constexpr Duration kLongestSurge = std::chrono::hours(2);  // One that lasts longer is a new level.
 constexpr double kMisleadingShare = 0.1;                   // Of the load, unseen.
 
@@ -23,8 +21,24 @@ Vetter::Vetter(const EngineSettings& settings)
       missing_terms_(settings.SettlingTime()),
       total_watch_(settings.SettlingTime()) {}
 
+void Vetter::Preview(StepIndex first, std::span<const StepSample> samples) {
+  if (usual_peak_.value()) return;
+  // Of so many steps, one wrong sample reaches less than half.
+  const std::int64_t enough = 2 * (StepsIn(settings_.confirm_after, settings_.step) + 1) + 1;
+  std::vector<double> loads;
+  for (StepIndex step = first; step < first + std::ssize(samples) && std::ssize(loads) < enough; ++step) {
+    if (const double load = samples[step - first].load; IsLoad(load) && load > 0 && !settings_.Excludes(step))
+      loads.push_back(load);
+  }
+  if (loads.empty()) return;
+  std::sort(loads.begin(), loads.end());
+  first_level_ = loads[(loads.size() - 1) / 2];
+}
+
+double Vetter::UsualStep() const { return usual_peak_.value().value_or(first_level_); }
+
 Vetter::Verdict Vetter::Judge(StepIndex step, const StepSample& sample, double replicas) {
-  const double usual = usual_peak_.value().value_or(kNoCeiling);
+  const double usual = UsualStep();
   if (step > last_step_) {
     last_step_ = step;
     const Timestamp end = StartOf(step + 1, settings_.step);
@@ -41,14 +55,14 @@ Vetter::Verdict Vetter::Judge(StepIndex step, const StepSample& sample, double r
 }
 
 bool Vetter::Confirms(Timestamp time, double load) {
-  const double usual = usual_peak_.value().value_or(kNoCeiling);
+  const double usual = UsualStep();
   // One wrong sample can reach into two steps more than it fills.
   const bool believed = step_confirmation_.Believes(time, load, usual, settings_.confirm_after + settings_.step);
   const bool spike_ended = std::exchange(in_spike_, !believed) && load <= kSurge * usual;
   if (!believed) return false;
   last_step_load_ = load;
   usual_peak_.Add(time, load);
-  if (spike_ended) usual_peak_.AddSpike(time);
+  if (spike_ended && usual_peak_.value()) usual_peak_.AddSpike(time);
   surging_for_ = load > kSurge * usual ? surging_for_ + settings_.step : Duration{};
   if (surging_for_ > kLongestSurge) usual_peak_.Shift(time, load);
   return true;

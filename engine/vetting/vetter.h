@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "engine/samples.h"
 #include "engine/settings.h"
 #include "engine/vetting/belief.h"
@@ -22,6 +24,9 @@ class Vetter {
   // `settings` must outlive it.
   explicit Vetter(const EngineSettings& settings);
 
+  // Before consecutive steps are judged. The first of all have no past, and are compared with those that follow.
+  void Preview(StepIndex first, std::span<const StepSample> samples);
+
   // A step with a valid load. `replicas` is how many ran, or a gap.
   Verdict Judge(StepIndex step, const StepSample& sample, double replicas);
 
@@ -32,6 +37,9 @@ class Vetter {
   double Ceiling(double target) const;
 
  private:
+  static constexpr double kNoCeiling = std::numeric_limits<double>::infinity();
+
+  double UsualStep() const;
   bool Confirms(Timestamp time, double load);
   double LiveUsualPeak(double target) const;
   void WeighTotal(Belief& belief) const;
@@ -40,6 +48,7 @@ class Vetter {
   std::optional<StepIndex> last_step_;
   std::optional<double> last_step_load_;  // That was believed.
   UsualPeak usual_peak_;
+  double first_level_ = kNoCeiling;  // Stands in for it at first.
   Confirmation step_confirmation_;
   bool in_spike_ = false;
   Duration surging_for_{};

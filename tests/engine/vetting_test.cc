@@ -57,7 +57,7 @@ TEST_F(Steps, OfASurgeThatComesDailyAreLearntFromAfterThreeDays) {
 
 TEST_F(Steps, OfShortSpikesAreBelievedOnceTheyKeepComing) {
   Play(100, 48h);
-  for (int spike = 0; spike < 3; ++spike) {
+  for (int spike = 0; spike < 7; ++spike) {
     EXPECT_EQ(Play(2000, 1min)[kWrong], 1);
     Play(100, 1h);
   }
@@ -68,6 +68,14 @@ TEST_F(Steps, OfShortSpikesAreBelievedOnceTheyKeepComing) {
 TEST_F(Steps, ThatAreRecordedAgainDoNotConfirmThemselves) {
   Play(100, 48h);
   for (int again = 0; again < 10; ++again) EXPECT_EQ(vetter.Judge(next, {1e8}, kGap), kWrong);
+}
+
+TEST_F(Steps, AtTheStartOfTheHistoryAreComparedWithThoseThatFollow) {
+  std::vector<StepSample> samples(60, {100});
+  samples[0] = samples[1] = {1e8};
+  vetter.Preview(next, samples);
+  EXPECT_EQ(Play(1e8, 2min)[kWrong], 2);
+  EXPECT_EQ(Play(100, 58min)[kSound], 58);
 }
 
 TEST_F(Steps, AreBelievedWhenThereHasBeenNoLoad) {
