@@ -26,35 +26,36 @@ void Referee::Witness(const Reply& reply) {
   if (reply.rule != app_.rule) return;
   const auto ours = std::find_if(reply.series.begin(), reply.series.end(),
                                  [&](const GridSeries& series) { return series.labels == app_.labels; });
-  // A live read of late samples spans several instants, of which the rule may take any.
-  double value = kGap;
-  bool made_up = false;
-  for (const double one : ours == reply.series.end() ? std::span<const double>() : ours->values) {
-    if (IsLoad(one)) value = std::fmin(value, one);
-    made_up = made_up || one > 1.01 * kHighestLoad;
-  }
-  const bool valid = IsLoad(value);
-  if (reply.reads == Reads::kCurrent && valid) current_ = static_cast<int>(value);
+  const std::span<const double> values = ours == reply.series.end() ? std::span<const double>() : ours->values;
+  if (reply.reads == Reads::kCurrent && !values.empty() && IsLoad(values[0])) current_ = static_cast<int>(values[0]);
   if (reply.reads == Reads::kHistory && !schedule_.Find(Kind::kOutage, app_.rule, reply.asked, reply.reads)) {
     history_answered_ = true;
   }
-  if (reply.reads == Reads::kLiveLoad) {
-    // A new process cannot know what came before, and nor can one that has long asked nothing.
-    const bool after_silence = reply.instant - std::exchange(last_instant_, reply.instant) > kKeepFor;
-    if (after_silence) last_blank_ = reply.asked - kTick;
-    if (std::exchange(restart_due_, false)) restarted_ = true;
-    last_asked_ = (valid ? last_load_ : last_blank_) = reply.asked;
-    // A load that a fault has made up need not be held, and nor need the count that follows it.
-    if (valid) follows_made_up_load_ = made_up;
-    if (valid && !made_up) evidence_.push_back({std::min(reply.asked, reply.instant), value, reply.lag});
-    // A clock that is set forward a little shortens the hold by as much.
-    if (valid) clock_lead_ = std::max(reply.instant - reply.asked, Duration{});
-  }
+  if (reply.reads == Reads::kLiveLoad) WitnessLiveLoad(reply, values);
   // Without `current`, history is all that a new process has.
   const bool blind = reply.reads == Reads::kHistory && ours == reply.series.end() && !schedule_.HasCurrent(app_.rule);
   if (blind || reply.lies || schedule_.Find(Kind::kClockJump, app_.rule, reply.asked)) {
     std::erase_if(evidence_, [](const Evidence& one) { return one.inherited; });
   }
+}
+
+void Referee::WitnessLiveLoad(const Reply& reply, std::span<const double> values) {
+  // A read of late samples spans several instants, of which the rule may take any.
+  std::vector<double> loads;
+  std::copy_if(values.begin(), values.end(), std::back_inserter(loads), IsLoad);
+  // A new process cannot know what came before, and nor can one that has long asked nothing.
+  const bool after_silence = reply.instant - std::exchange(last_instant_, reply.instant) > kKeepFor;
+  if (after_silence) last_blank_ = reply.asked - kTick;
+  if (std::exchange(restart_due_, false)) restarted_ = true;
+  last_asked_ = (loads.empty() ? last_blank_ : last_load_) = reply.asked;
+  if (loads.empty()) return;
+
+  const auto [lowest, highest] = std::minmax_element(loads.begin(), loads.end());
+  // A load that a fault has made up need not be held, and nor need the count that follows it.
+  follows_made_up_load_ = *highest > 1.01 * kHighestLoad;
+  if (!follows_made_up_load_) evidence_.push_back({std::min(reply.asked, reply.instant), *lowest, reply.lag});
+  // A clock that is set forward a little shortens the hold by as much.
+  clock_lead_ = std::max(reply.instant - reply.asked, Duration{});
 }
 
 void Referee::NoteRestart() {

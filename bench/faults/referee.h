@@ -37,6 +37,7 @@ class Referee {
     bool inherited = false;  // From before a restart, so the rule can know of it only from history.
   };
 
+  void WitnessLiveLoad(const Reply& reply, std::span<const double> values);
   void JudgeValues(Timestamp now, const RuleConfig& rule, const SeriesStatus& series) const;
   void JudgeFall(Timestamp now, const RuleConfig& rule, int desired, bool unawares) const;
   void JudgeRecovery(Timestamp now, const RuleConfig& rule, const SeriesStatus* series) const;

@@ -44,11 +44,11 @@ void UsualPeak::Prune() {
   std::array<float, kTimesReached> highest{};  // Descending, of the quarters after the one in hand.
   const std::int64_t oldest =
       quarters_.back().index - std::max<std::int64_t>(StepsIn(memory_, kQuarter), kTimesReached);
-  for (auto quarter = quarters_.rbegin(); quarter != quarters_.rend(); ++quarter) {
-    if (quarter->index < oldest || quarter->peak <= highest.back()) quarter->peak = 0;
-    highest.back() = std::max(highest.back(), quarter->peak);
+  std::for_each(quarters_.rbegin(), quarters_.rend(), [&](Quarter& quarter) {
+    if (quarter.index < oldest || quarter.peak <= highest.back()) quarter.peak = 0;
+    highest.back() = std::max(highest.back(), quarter.peak);
     std::sort(highest.begin(), highest.end(), std::greater{});
-  }
+  });
   std::erase_if(quarters_, [](const Quarter& quarter) { return quarter.peak == 0; });
   value_ = highest[std::min(quarters_.size(), kTimesReached) - 1];
 }

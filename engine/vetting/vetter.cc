@@ -69,13 +69,15 @@ bool Vetter::Confirms(Timestamp time, double load) {
 }
 
 double Vetter::Ceiling(double target) const {
-  return last_step_ ? step_confirmation_.Ceiling(std::max(usual_peak_.value().value_or(0), target)) : kNoCeiling;
+  if (!last_step_) return kNoCeiling;
+  return step_confirmation_.Ceiling(std::max(usual_peak_.value().value_or(0), target));
 }
 
 // A wrong sample makes a leap, so a load that climbs is followed all the way.
 double Vetter::LiveUsualPeak(double target) const {
   const double usual = std::max({last_step_ ? Ceiling(0) / kSurge : 0, believed_load_.value_or(0), target});
-  return (last_step_ || believed_load_) && usual > 0 ? usual : kNoCeiling;
+  if ((!last_step_ && !believed_load_) || usual == 0) return kNoCeiling;
+  return usual;
 }
 
 Belief Vetter::Weigh(Timestamp now, const LiveSample& sample, double replicas) {

@@ -18,8 +18,8 @@ constexpr Duration kLongestReread = std::chrono::minutes(15);  // The clock may 
 
 }  // namespace
 
-HistoryLoader::HistoryLoader(const RuleConfig& rule, RuleReader& reader, RuleReader::StepSink sink)
-    : rule_(rule), reader_(reader), sink_(std::move(sink)) {}
+HistoryLoader::HistoryLoader(const RuleConfig& rule, RuleReader& reader, StepReader::Sink sink)
+    : rule_(rule), reader_(rule, reader), sink_(std::move(sink)) {}
 
 StepIndex HistoryLoader::NextStep(Timestamp now) const {
   return std::max(next_, reader_.WholeStepsAt(now) - StepsIn(rule_.engine.history, rule_.engine.step));
@@ -48,7 +48,7 @@ void HistoryLoader::LoadSlice(Timestamp now, std::size_t series, const std::stop
   const StepIndex settled = reader_.SettledStepsAt(now) - StepsIn(kUnsettled, step);
   const StepIndex from = std::clamp(reread_from_.value_or(first), first - StepsIn(kLongestReread, step), first);
   try {
-    reader_.ReadSteps(from, end, now, sink_, stop);
+    reader_.Read(from, end, now, sink_, stop);
     shortest_slice_ = 1;
     // Growing back slowly keeps a server that cannot bear long slices from failing every other read.
     if (slice_) slice_ = *slice_ + (*slice_ + 3) / 4;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/live/rule_reader.h"
+#include "rules/live/step_reader.h"
 
 namespace foresail {
 
@@ -8,8 +8,9 @@ namespace foresail {
 class HistoryLoader {
  public:
   // The rule and the reader must outlive it.
-  HistoryLoader(const RuleConfig& rule, RuleReader& reader, RuleReader::StepSink sink);
+  HistoryLoader(const RuleConfig& rule, RuleReader& reader, StepReader::Sink sink);
 
+  StepIndex WholeStepsAt(Timestamp now) const { return reader_.WholeStepsAt(now); }
   bool IsBehind(Timestamp now) const { return NextStep(now) < reader_.WholeStepsAt(now); }
   double ShareLoaded(Timestamp now) const;
 
@@ -25,8 +26,8 @@ class HistoryLoader {
   std::int64_t LongestSlice(std::size_t series) const;
 
   const RuleConfig& rule_;
-  RuleReader& reader_;
-  RuleReader::StepSink sink_;
+  StepReader reader_;
+  StepReader::Sink sink_;
   StepIndex next_ = std::numeric_limits<StepIndex>::min();
   std::optional<std::int64_t> slice_;     // In steps, while it is shorter than the longest.
   std::int64_t shortest_slice_ = 1;       // Doubles with each gap in a row, to get past a long stretch of them.

@@ -162,7 +162,7 @@ bool LiveRule::LoadHistory(Timestamp now, const std::stop_token& stop) {
   const std::scoped_lock lock(engine_mutex_);
   history_problem_ = problem;
   if (history_in_step_) {
-    engine_->CompleteHistory(reader_.WholeStepsAt(now));
+    engine_->CompleteHistory(loader_.WholeStepsAt(now));
     if (!history_read_) spdlog::info("rule {}: read the history of {} series", config_->name, engine_->series_count());
     history_read_ = evaluation_owed_ = true;
   }

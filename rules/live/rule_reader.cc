@@ -1,12 +1,11 @@
 #include "rules/live/rule_reader.h"
 
-#include <spdlog/spdlog.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "promql/load.h"
-#include "rules/live/join.h"
 #include "rules/live/workload_resolver.h"
 
 namespace foresail {
@@ -15,7 +14,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::int64_t kMostLiveInstants = 24;
-constexpr Duration kTermsCountedFor = 24h;  // Any loss of terms before that is over.
 constexpr Duration kClockErrorWorthTelling = 5s;
 
 // Instants from which each series can take one that is at most a little before its own.
@@ -29,24 +27,10 @@ std::size_t IndexBy(const TimeGrid& grid, Timestamp time) {
   return std::clamp<std::int64_t>((time - grid.start) / grid.step, 0, grid.count - 1);
 }
 
-// Of several matches there is no telling which is meant.
-const GridSeries* OnlyMatch(std::span<const GridSeries* const> matches) {
-  return matches.size() == 1 ? matches.front() : nullptr;
-}
-
 }  // namespace
 
 RuleReader::RuleReader(const RuleConfig& rule, SeriesSource& source, Shard shard)
-    : rule_(rule), source_(source), shard_(shard), lag_meter_(rule, source), service_times_(rule) {
-  const Duration step = rule.engine.step;
-  while (instants_per_step_ > 1 && (step % instants_per_step_ != 0s || step / instants_per_step_ < 1s)) {
-    --instants_per_step_;
-  }
-}
-
-StepIndex RuleReader::StepsUntil(Timestamp time) const {
-  return StepAt(time + rule_.engine.step / instants_per_step_, rule_.engine.step);
-}
+    : rule_(rule), source_(source), shard_(shard), lag_meter_(rule, source), service_times_(rule) {}
 
 std::vector<GridSeries> RuleReader::Read(const std::string& expr, const TimeGrid& grid, const std::stop_token& stop) {
   return source_.Read({expr, grid, JoinedSeriesLimit(rule_)}, stop);
@@ -80,19 +64,6 @@ std::vector<GridSeries> RuleReader::ReadAnyLoad(const TimeGrid& grid, Unwanted u
                     true);
   }
   return load;
-}
-
-// An input only refines the forecast, so one that has no answer must not stop it.
-std::vector<GridSeries> RuleReader::ReadInput(const Input& input, const TimeGrid& grid, const std::stop_token& stop) {
-  try {
-    return Read(input.expr, grid, stop);
-  } catch (const ReadError& error) {
-    if (!error.query_at_fault()) throw;
-    if (inputs_warned_of_.insert(input.name).second) {
-      spdlog::warn("rule {}: input {} is a gap wherever this happens: {}", rule_.name, input.name, error.what());
-    }
-    return {};
-  }
 }
 
 std::vector<LiveSample> RuleReader::ReadLive(Timestamp now, const std::stop_token& stop) {
@@ -157,106 +128,6 @@ void RuleReader::AttachWorkloads(Timestamp now, std::vector<LiveSample>& samples
     return Read(expr, {lag > 0s && RateWindowOf(expr) ? now - lag : now, 1s, 1}, stop);
   });
   for (LiveSample& sample : samples) resolver.Resolve(sample);
-}
-
-void RuleReader::ReadSteps(StepIndex first, StepIndex end, Timestamp now, const StepSink& sink,
-                           const std::stop_token& stop) {
-  const Duration step = rule_.engine.step;
-  const TimeGrid grid{StartOf(first, step), step / instants_per_step_, (end - first) * instants_per_step_};
-  const bool is_recent = rule_.scale && grid.Last() > now - kTermsCountedFor;
-  std::vector<GridSeries> load = ReadLoad(grid, stop, is_recent);
-  if (load.empty()) return;
-  const std::shared_ptr<const Lags> lags = lag_meter_.lags();
-  for (GridSeries& series : load) DropIncomplete(grid, now - lags->Of(series.labels).whole, series);
-  Join replicas(is_recent ? ReadReplicas(grid, stop) : std::vector<GridSeries>{}, MatchLabels(rule_),
-                Join::Unlabelled::kOnlyItsMatch);
-
-  const std::vector<std::string> match_on = MatchLabels(rule_);
-  std::vector<Join> inputs;
-  inputs.reserve(rule_.inputs.size());
-  for (const Input& input : rule_.inputs) {
-    inputs.emplace_back(ReadInput(input, grid, stop), match_on, Join::Unlabelled::kEveryLoad);
-  }
-  const Setting* healthy = rule_.scale && rule_.scale->healthy ? &*rule_.scale->healthy : nullptr;
-  const auto* health_expr = std::get_if<std::string>(healthy);
-  const bool never_healthy = healthy && !health_expr && std::get<double>(*healthy) != 1;
-  std::vector<GridSeries> reports = health_expr ? Read(*health_expr, grid, stop) : std::vector<GridSeries>{};
-  NoteHealthReports(reports, first);
-  Join health(std::move(reports), match_on, Join::Unlabelled::kEveryLoad);
-
-  std::vector<StepSample> samples(end - first);
-  std::vector<double> input_values(samples.size() * inputs.size());
-  for (const GridSeries& series : load) {
-    const auto health_matches = health.Matches(series.labels);
-    const GridSeries* current = OnlyMatch(replicas.Matches(series.labels));
-    for (std::size_t i = 0; i < samples.size(); ++i) {
-      samples[i] = {.load = MeanOfValid(InstantsOf(series, i), IsLoad),
-                    .inputs = std::span(input_values).subspan(i * inputs.size(), inputs.size()),
-                    .healthy = !never_healthy && WasHealthy(health_matches, first, i),
-                    .instants = InstantsOf(series, i),
-                    .terms = FewestTerms(series, i),
-                    .replicas = current ? InstantsOf(*current, i).back() : kGap};
-    }
-    for (std::size_t input = 0; input < inputs.size(); ++input) {
-      const GridSeries* match = OnlyMatch(inputs[input].Matches(series.labels));
-      for (std::size_t i = 0; i < samples.size(); ++i) {
-        input_values[i * inputs.size() + input] = match ? MeanOfValid(InstantsOf(*match, i), IsInput) : kGap;
-      }
-    }
-    sink(series.labels, first, samples);
-  }
-}
-
-// They only explain the past, so a query that has no answer there must not stop it being read.
-std::vector<GridSeries> RuleReader::ReadReplicas(const TimeGrid& grid, const std::stop_token& stop) try {
-  const auto* expr = rule_.scale->current ? std::get_if<std::string>(&*rule_.scale->current) : nullptr;
-  return expr ? Read(*expr, grid, stop) : std::vector<GridSeries>{};
-} catch (const ReadError& error) {
-  if (!error.query_at_fault()) throw;
-  return {};
-}
-
-// Half of a step will do until it is read again.
-void RuleReader::DropIncomplete(const TimeGrid& grid, Timestamp complete_until, GridSeries& load) const {
-  if (complete_until >= grid.Last()) return;
-  std::int64_t kept = complete_until < grid.start ? 0 : (complete_until - grid.start) / grid.step + 1;
-  if (const std::int64_t part = kept % instants_per_step_; 2 * part < instants_per_step_) kept -= part;
-  std::fill(load.values.begin() + kept, load.values.end(), kGap);
-}
-
-double RuleReader::FewestTerms(const GridSeries& load, std::size_t step) const {
-  double fewest = kGap;
-  for (std::size_t i = step * instants_per_step_; i < std::min((step + 1) * instants_per_step_, load.terms.size());
-       ++i) {
-    if (IsLoad(load.values[i])) fewest = std::fmin(fewest, load.terms[i]);
-  }
-  return fewest;
-}
-
-std::span<const double> RuleReader::InstantsOf(const GridSeries& series, std::size_t step) const {
-  return std::span(series.values).subspan(step * instants_per_step_, instants_per_step_);
-}
-
-void RuleReader::NoteHealthReports(const std::vector<GridSeries>& reports, StepIndex first) {
-  for (const GridSeries& report : reports) {
-    const auto known =
-        std::find_if(report.values.begin(), report.values.end(), [](double v) { return !std::isnan(v); });
-    const StepIndex step = first + (known - report.values.begin()) / instants_per_step_;
-    first_health_report_ = std::min(step, first_health_report_.value_or(step));
-  }
-}
-
-// Silence is ill health, as from `up == 1`. But history from before the health signal existed is believed.
-bool RuleReader::WasHealthy(std::span<const GridSeries* const> matches, StepIndex first, std::size_t step) const {
-  if (!first_health_report_ || first + static_cast<StepIndex>(step) < *first_health_report_) return true;
-  int well = 0;
-  for (const GridSeries* match : matches) {
-    for (const double value : InstantsOf(*match, step)) {
-      if (value != 1 && !std::isnan(value)) return false;
-      well += value == 1 ? 1 : 0;
-    }
-  }
-  return well >= instants_per_step_;
 }
 
 }  // namespace foresail
