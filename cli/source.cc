@@ -110,7 +110,7 @@ Source FromPrometheus(const SourceOptions& options) {
   const Timestamp now = WallClock();
   // This measures the lag, and fails a query that is wrong at any time, which would otherwise leave only gaps.
   source.live = reader.ReadLive(now, {});
-  for (const std::string& problem : reader.slow_scrapes()) spdlog::warn("{}", problem);
+  for (const std::string& problem : reader.lags()->SlowScrapes()) spdlog::warn("{}", problem);
   while (loader.IsBehind(now)) {
     progress.Show("reading", loader.ShareLoaded(now));
     loader.LoadSlice(now, options.most_series, {});

@@ -52,6 +52,7 @@ struct LiveSample {
   std::vector<std::string> unmatched;  // Why readings are missing, which the workload does without.
   Duration lag{};                      // The load is that of this long ago, as later samples have yet to come.
   bool stalled = false;                // No new sample has come when one was due.
+  bool starved = false;                // Some of its terms are scraped too seldom to have a rate.
   double terms = kGap;                 // How many series the load is a sum of.
   double earlier_load = kGap;          // On a first read: the load from before any wrong sample that shows now.
 };

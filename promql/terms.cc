@@ -25,27 +25,32 @@ Expr One(const Expr& expr) { return Binary(expr, "^", "", Number("0")); }
 bool IsSum(const Expr& expr) { return expr.Is(kAggregation, {"sum"}); }
 
 // The series that are being reported now.
-Expr Present(Expr expr) {
+Expr Present(Expr expr, EndedRates rates) {
   // A term that falls under a threshold has not gone missing.
-  if (expr.Is(kBinary, {"<", "<=", ">", ">=", "!="}) && IsScalar(expr.operands[1])) return Present(expr.operands[0]);
-  // A rate outlives its series by most of its range, and reads low meanwhile.
-  if (expr.Is(kCall, {"rate", "increase"}) && expr.operands.size() == 1 && !expr.operands[0].Metric().empty()) {
+  if (expr.Is(kBinary, {"<", "<=", ">", ">=", "!="}) && IsScalar(expr.operands[1]))
+    return Present(expr.operands[0], rates);
+  if (rates == EndedRates::kFade && expr.Is(kCall, {"rate", "increase"}) && expr.operands.size() == 1 &&
+      !expr.operands[0].Metric().empty()) {
     Expr latest = expr.operands[0];
     latest.range.clear();
     return Binary(std::move(expr), "and", " ignoring (__type__, __unit__)", std::move(latest));
   }
-  for (Expr& operand : expr.operands) operand = Present(std::move(operand));
+  for (Expr& operand : expr.operands) operand = Present(std::move(operand), rates);
   return expr;
 }
 
 // Rewrites a load so that each sum counts, and all else keeps its labels.
 class Rewriter {
  public:
+  explicit Rewriter(EndedRates rates) : rates_(rates) {}
+
   Expr Terms(const Expr& expr) {
     if (IsSum(expr)) {
       counts_ = true;
-      return {
-          .kind = kAggregation, .text = "count", .operands = {Present(expr.operands[0])}, .grouping = expr.grouping};
+      return {.kind = kAggregation,
+              .text = "count",
+              .operands = {Present(expr.operands[0], rates_)},
+              .grouping = expr.grouping};
     }
     if (expr.kind == kBinary) return TermsOfOperation(expr);
     if (expr.Is(kCall, {"vector"})) return {.kind = kCall, .text = "vector", .operands = {Number("0")}};
@@ -83,16 +88,17 @@ class Rewriter {
     return One(expr);
   }
 
+  EndedRates rates_;
   bool counts_ = false;
   std::string problem_;
 };
 
 }  // namespace
 
-TermCount CountTerms(std::string_view load) {
+TermCount CountTerms(std::string_view load, EndedRates rates) {
   const std::optional<Expr> tree = TryToParse(load);
   if (!tree) return {.problem = "expr is not PromQL that Foresail can parse; write it in Prometheus's own grammar"};
-  Rewriter rewriter;
+  Rewriter rewriter(rates);
   const Expr terms = rewriter.Terms(*tree);
   return {rewriter.counts() ? WriteExpr(terms) : "", rewriter.problem()};
 }

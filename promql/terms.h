@@ -11,6 +11,9 @@ struct TermCount {
   std::string problem;  // Why some or all of the terms cannot be counted, and the remedy.
 };
 
-TermCount CountTerms(std::string_view load);
+// Prometheus's rate outlives its series by most of its range, and reads low meanwhile. VictoriaMetrics's does not fade.
+enum class EndedRates { kFade, kStand };
+
+TermCount CountTerms(std::string_view load, EndedRates rates = EndedRates::kFade);
 
 }  // namespace foresail

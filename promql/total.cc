@@ -14,7 +14,7 @@ bool IsNamed(const Expr& expr, const RE2& pattern) { return RE2::PartialMatch(st
 
 // Whether it grows with the number of pods or of requests, so that dividing by it leaves a share or a mean.
 bool IsAmount(const Expr& expr) {
-  static const RE2 members("replicas|consumers|workers|members|pods|^up$");
+  static const RE2 members("replicas|consumers|pods|^up$");
   if (expr.Is(kAggregation, {"sum", "count"}) || expr.Is(kCall, {"rate", "irate", "increase"})) return true;
   if (expr.kind == kSelector) return IsNamed(expr, members);
   // A sum for each pod that is then averaged, such as of its containers' requests, is one pod's size.

@@ -33,16 +33,19 @@ void ArrivalsTally::Add(Labels labels, std::span<const Sample> samples) {
   CheckSeriesCount(groups_.size(), query_.max_series);
   group.newest = std::max(group.newest, samples.back().time);
   group.oldest = std::min(group.oldest, samples.back().time);
+  // Any longer time between two samples is a missed scrape.
+  Duration spacing = Duration::max();
   for (std::size_t i = 1; i < samples.size(); ++i) {
-    if (IsStaleMarker(samples[i - 1].value)) continue;
-    const Duration spacing = samples[i].time - samples[i - 1].time;
-    group.spacing = std::min(spacing, group.spacing.value_or(spacing));
+    if (!IsStaleMarker(samples[i - 1].value)) spacing = std::min(spacing, samples[i].time - samples[i - 1].time);
   }
+  if (spacing == Duration::max()) return;
+  group.spacing = std::min(spacing, group.spacing.value_or(spacing));
+  group.slowest = std::max(spacing, group.slowest.value_or(spacing));
 }
 
 std::vector<Arrivals> ArrivalsTally::Finish() && { return InOrder(std::move(groups_)); }
 
-Query AskForArrivals(const ArrivalsQuery& query, Duration lookback) {
+Query AskForArrivals(const ArrivalsQuery& query, Duration lookback, bool with_slowest) {
   const std::string selector = WriteSelector(query.feed.matchers);
   const auto measure = [&](std::string_view name, std::string_view aggregation, const std::string& of_each) {
     return fmt::format(R"(label_replace({}, "{}", "{}", "", ""))",
@@ -52,11 +55,12 @@ Query AskForArrivals(const ArrivalsQuery& query, Duration lookback) {
   std::string expr = measure("newest", "max", time) + " or " + measure("oldest", "min", time);
   if (query.with_spacing) {
     // PromQL has no function for the time between two samples, but irate divides by it.
-    expr +=
-        " or " + measure("spacing", "min",
-                         fmt::format("(idelta({0}[{1}]) > 0) / irate({0}[{1}])", selector, FormatDuration(lookback)));
+    const std::string last =
+        fmt::format("(idelta({0}[{1}]) > 0) / irate({0}[{1}])", selector, FormatDuration(lookback));
+    expr += " or " + measure("spacing", "min", last);
+    if (with_slowest) expr += " or " + measure("slowest", "max", fmt::format("min_over_time(({})[3m:1m])", last));
   }
-  return {expr, {query.now, std::chrono::seconds(1), 1}, 3 * query.max_series};
+  return {expr, {query.now, std::chrono::seconds(1), 1}, 4 * query.max_series};
 }
 
 std::vector<Arrivals> ArrivalsIn(std::vector<GridSeries> answer) {
@@ -71,6 +75,7 @@ std::vector<Arrivals> ArrivalsIn(std::vector<GridSeries> answer) {
     if (measure == "newest") group.newest = Timestamp{value};
     if (measure == "oldest") group.oldest = Timestamp{value};
     if (measure == "spacing") group.spacing = value;
+    if (measure == "slowest") group.slowest = value;
   }
   return InOrder(std::move(groups));
 }

@@ -27,7 +27,7 @@ class ArrivalsTally {
 };
 
 // By one query to the server, and its answer.
-Query AskForArrivals(const ArrivalsQuery& query, Duration lookback);
+Query AskForArrivals(const ArrivalsQuery& query, Duration lookback, bool with_slowest);
 std::vector<Arrivals> ArrivalsIn(std::vector<GridSeries> answer);
 
 }  // namespace foresail

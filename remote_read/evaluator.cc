@@ -37,11 +37,6 @@ double Extrapolation(std::span<const Sample> window, double increase, Timestamp 
   return (sampled + before + limited(Seconds(end - window.back().time))) / sampled;
 }
 
-// By half a scrape interval, which is more than any jitter.
-bool IsOverdue(std::span<const Sample> window, Timestamp now) {
-  return 2 * (now - window.back().time) * (std::ssize(window) - 1) > 3 * (window.back().time - window.front().time);
-}
-
 }  // namespace
 
 Duration Reach(const LocalExpr& expr, Dialect dialect, Duration lookback) {
@@ -53,35 +48,45 @@ Evaluator::Evaluator(const LocalExpr& expr, Dialect dialect, Duration lookback, 
     : expr_(expr),
       dialect_(dialect),
       reach_(Reach(expr, dialect, lookback)),
+      lookback_(lookback),
       count_terms_(count_terms && expr.aggregation == Aggregation::kSum),
       result_(grid, max_series) {}
 
 void Evaluator::Add(Labels labels, std::vector<Sample>& samples) {
   points_.clear();
   if (expr_.function == Function::kNone) {
-    FindLatest(samples);
+    FindLatest(samples, reach_);
   } else {
     FindRates(samples);
   }
   if (!points_.empty()) Fold(ResultLabels(std::move(labels)));
 }
 
-void Evaluator::FindLatest(const std::vector<Sample>& samples) {
+void Evaluator::FindLatest(const std::vector<Sample>& samples, Duration reach) {
   if (samples.empty()) return;
   const TimeGrid grid = result_.grid();
-  const std::int64_t end = std::min(grid.count, FirstIndexFrom(grid, samples.back().time + reach_ + Duration{1}));
+  const std::int64_t end = std::min(grid.count, FirstIndexFrom(grid, samples.back().time + reach + Duration{1}));
   std::size_t latest = 0;
   for (std::int64_t i = FirstIndexFrom(grid, samples.front().time); i < end; ++i) {
     const Timestamp now = grid.At(i);
     while (latest + 1 < samples.size() && samples[latest + 1].time <= now) ++latest;
     const Sample& sample = samples[latest];
-    if (sample.time >= now - reach_ && !IsStaleMarker(sample.value)) {
-      points_.push_back({static_cast<std::int32_t>(i), false, sample.value});
+    if (sample.time >= now - reach && !IsStaleMarker(sample.value)) {
+      points_.push_back({i, sample.value});
     }
   }
 }
 
+// A rate outlives its series by most of its range, and reads low meanwhile.
+void Evaluator::FindPresence(const std::vector<Sample>& samples) {
+  FindLatest(samples, lookback_);
+  present_.assign(result_.grid().count, false);
+  for (const Point& point : points_) present_[point.index] = true;
+  points_.clear();
+}
+
 void Evaluator::FindRates(std::vector<Sample>& samples) {
+  if (count_terms_) FindPresence(samples);
   std::erase_if(samples, [](const Sample& sample) { return IsStaleMarker(sample.value); });
   if (samples.size() < 2) return;
   resets_.clear();  // The last sample before each.
@@ -106,8 +111,7 @@ void Evaluator::FindRates(std::vector<Sample>& samples) {
     while (resets_[first_reset] < first) ++first_reset;
     for (std::size_t reset = first_reset; resets_[reset] < last; ++reset) increase += samples[resets_[reset]].value;
     const auto window = std::span(samples).subspan(first, last - first + 1);
-    points_.push_back({static_cast<std::int32_t>(i), count_terms_ && IsOverdue(window, now),
-                       increase * per_unit * Extrapolation(window, increase, now - expr_.range, now, dialect_)});
+    points_.push_back({i, increase * per_unit * Extrapolation(window, increase, now - expr_.range, now, dialect_)});
   }
 }
 
@@ -122,24 +126,22 @@ void Evaluator::Fold(const Labels& group) {
   const std::span<double> values = row.values;
   if (count_terms_) {
     row.terms.resize(values.size());
-    for (const Point& point : points_) row.terms[point.index] += point.overdue ? 0 : 1;
+    for (const Point& point : points_) row.terms[point.index] += present_.empty() || present_[point.index] ? 1 : 0;
   }
   switch (expr_.aggregation) {
     case Aggregation::kNone:
-      for (const auto& [i, overdue, value] : points_) values[i] = value;
+      for (const auto& [i, value] : points_) values[i] = value;
       break;
     case Aggregation::kMin:
-      for (const auto& [i, overdue, value] : points_)
-        values[i] = std::isnan(values[i]) ? value : std::min(values[i], value);
+      for (const auto& [i, value] : points_) values[i] = std::isnan(values[i]) ? value : std::min(values[i], value);
       break;
     case Aggregation::kMax:
-      for (const auto& [i, overdue, value] : points_)
-        values[i] = std::isnan(values[i]) ? value : std::max(values[i], value);
+      for (const auto& [i, value] : points_) values[i] = std::isnan(values[i]) ? value : std::max(values[i], value);
       break;
     case Aggregation::kSum:
     case Aggregation::kAvg: {
       std::vector<std::uint32_t>& counts = counts_.try_emplace(group, values.size()).first->second;
-      for (const auto& [i, overdue, value] : points_) values[i] = counts[i]++ == 0 ? value : values[i] + value;
+      for (const auto& [i, value] : points_) values[i] = counts[i]++ == 0 ? value : values[i] + value;
     }
   }
 }

@@ -28,12 +28,12 @@ class Evaluator {
 
  private:
   struct Point {
-    std::int32_t index;
-    bool overdue;  // Its series has missed a sample, and may have ended.
+    std::int64_t index;
     double value;
   };
 
-  void FindLatest(const std::vector<Sample>& samples);
+  void FindLatest(const std::vector<Sample>& samples, Duration reach);
+  void FindPresence(const std::vector<Sample>& samples);
   void FindRates(std::vector<Sample>& samples);
   Labels ResultLabels(Labels labels) const;
   void Fold(const Labels& group);
@@ -41,11 +41,14 @@ class Evaluator {
   const LocalExpr& expr_;
   Dialect dialect_;
   Duration reach_;
+  Duration lookback_;
   bool count_terms_;
   GridResult result_;
   std::map<Labels, std::vector<std::uint32_t>> counts_;  // For a sum or mean, of the inputs at each instant.
   // Of the current input. A point can be NaN, which spoils a sum as a missing point does not.
   std::vector<Point> points_;
+  std::vector<bool>
+      present_;  // At each instant, whether its selector alone would find it. Only to count a rate's terms.
   std::vector<std::size_t> resets_;
 };
 

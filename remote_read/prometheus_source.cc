@@ -56,7 +56,9 @@ class PrometheusSource final : public SeriesSource {
   std::vector<Arrivals> ReadArrivals(const ArrivalsQuery& query, const std::stop_token& stop) override {
     return NamingServer([&] {
       const auto by_query = [&] {
-        return ArrivalsIn(query_range_.Read(AskForArrivals(query, api_.config().lookback_delta), stop));
+        // VictoriaMetrics's rate also takes the sample before its range, so no range is too short for it.
+        const bool with_slowest = query.feed.range > Duration::zero() && !query_range_.IsVictoriaMetrics(stop);
+        return ArrivalsIn(query_range_.Read(AskForArrivals(query, api_.config().lookback_delta, with_slowest), stop));
       };
       return EitherWay(WriteSelector(query.feed.matchers), stop, by_query,
                        [&](Dialect /*dialect*/) { return remote_.ReadArrivals(query, stop); });

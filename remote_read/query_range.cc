@@ -32,7 +32,8 @@ std::vector<GridSeries> QueryRangeReader::Read(const Query& query, const std::st
 }
 
 void QueryRangeReader::AddTerms(const Query& query, std::vector<GridSeries>& sums, const std::stop_token& stop) try {
-  const std::string expr = CountTerms(query.expr).expr;
+  const std::string expr =
+      CountTerms(query.expr, IsVictoriaMetrics(stop) ? EndedRates::kStand : EndedRates::kFade).expr;
   if (expr.empty()) return;
   const std::vector<GridSeries> counts = ReadValues({expr, query.grid, 2 * query.max_series}, stop);
   for (GridSeries& sum : sums) {

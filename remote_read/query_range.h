@@ -20,12 +20,14 @@ class QueryRangeReader {
 
   std::vector<GridSeries> Read(const Query& query, const std::stop_token& stop);
 
+  // The server is asked once. Throws ReadError.
+  bool IsVictoriaMetrics(const std::stop_token& stop);
+
  private:
   enum class Server { kUnknown, kVictoriaMetrics, kOther };
 
   std::vector<GridSeries> ReadValues(const Query& query, const std::stop_token& stop);
   void AddTerms(const Query& query, std::vector<GridSeries>& sums, const std::stop_token& stop);
-  bool IsVictoriaMetrics(const std::stop_token& stop);
   // Asks for instants that are earlier by `shift`, of an expression that looks as far ahead.
   GridResult Ask(const Query& query, const TimeGrid& grid, Duration shift, const std::stop_token& stop);
   void Send(const Form& form, const std::stop_token& stop, const ReplyHandler& handle);

@@ -64,6 +64,7 @@ struct Arrivals {
   Timestamp newest = Timestamp::min();  // Of each series' latest sample.
   Timestamp oldest = Timestamp::max();
   std::optional<Duration> spacing;  // The scrape interval: the shortest, if there are several.
+  std::optional<Duration> slowest;  // The longest. Absent too where a rate needs only one sample in its range.
 };
 
 // Where series come from. Thread-safe.

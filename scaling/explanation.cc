@@ -82,8 +82,8 @@ std::string Because(const Policy& policy, const Observation& seen, const Decisio
     case Cause::kNoTotal:
       return "expr is no total load, so nothing scales down";
     case Cause::kMissingTerms:
-      return fmt::format("the load fell to {} as input series went missing, and they may still carry {}",
-                         FormatLoad(load), FormatLoad(seen.unseen));
+      return fmt::format("input series are missing from the load of {}, and may carry {} more", FormatLoad(load),
+                         FormatLoad(seen.unseen));
     case Cause::kUnconfirmed:
       return fmt::format(
           "the load is far above its usual peak and may be a wrong sample; until it lasts, it is followed up to {}",

@@ -40,7 +40,7 @@ Fault DrawFault(Dice& dice, Timestamp start, bool uses_disk) {
   }
   if (fault.kind <= kRepeatedReply && dice.OneIn(2)) fault.reads = static_cast<Reads>(dice.Between(1, 3));
   if (fault.kind == kSlowReply || fault.kind == kLateSamples || fault.kind == kLatePod) {
-    fault.amount = dice.Between(kTick, 3min);
+    fault.amount = dice.Between(kTick, dice.OneIn(2) ? 45s : 3min);
   }
   if (fault.kind == kFalseReset) {
     if (dice.OneIn(3)) fault.from = start - dice.Between(0min, 50min);

@@ -46,15 +46,6 @@ void CheckSample(const LiveSample& sample, Finding& finding) {
     add(fmt::format("the load is {}; expr must give a finite number that is not negative", sample.load));
 }
 
-// A range that is a little too short holds two samples at some instants, so one instant would not show it.
-std::vector<std::string> SlowScrapes(RuleReader& reader, Timestamp now) {
-  constexpr int kInstants = 12;
-  const std::shared_ptr<const Lags> lags = reader.lags();
-  const Duration step = lags->SlowestScrape() / kInstants;
-  if (step == 0s) return {};
-  return lags->SlowScrapes(reader.ReadLoad({now - lags->Greatest() - kInstants * step, step, kInstants}, {}));
-}
-
 // Over the last day, or less of it where there are many series.
 std::vector<std::string> ShapeProblems(RuleConfig rule, SeriesSource& source, Timestamp now, std::size_t series) {
   constexpr std::int64_t kMostSteps = 1'000'000;
@@ -74,7 +65,7 @@ void TryLive(SeriesSource& source, Finding& finding) try {
   RuleReader reader(rule, source);
   const std::vector<LiveSample> samples = reader.ReadLive(now, {});
   finding.series = samples.size();
-  const std::vector<std::string> slow_scrapes = SlowScrapes(reader, now);
+  const std::vector<std::string> slow_scrapes = reader.lags()->SlowScrapes();
   Append(slow_scrapes, finding.problems);
   if (samples.empty() && slow_scrapes.empty()) finding.problems.emplace_back(kNoSeriesProblem);
   for (const LiveSample& sample : samples) CheckSample(sample, finding);

@@ -34,15 +34,18 @@ class MissingTerms {
     Reading reading;
     float most_replicas = kGap;  // Lately, as of then: pods that are told to stop report on for a while.
 
-    // The terms that there should be now, going by then.
+    // The terms that there should be now, going by then: after a scale-down, and at most after a scale-up.
     float TermsFor(float replicas) const;
+    float MostTermsFor(float replicas) const;
   };
 
   struct Loss {
     Timestamp since;
     Past before;
-    float load_before = 0;
+    float usual_load = 0;    // Before the loss: what a fall is judged against.
+    float highest_load = 0;  // What is taken to be there still.
     float terms_left = 0;
+    bool load_fell = false;
     std::optional<float> load_after;  // Once it has had the time to fall.
     std::optional<Timestamp> back_since;
 
@@ -50,12 +53,14 @@ class MissingTerms {
   };
 
   void LookForLoss(const Reading& now);
+  float UsualTerms(float replicas) const;
+  void BeginLoss(const Reading& now, const Past& before);
   bool IsOver(const Reading& now, Loss& loss) const;
-  float LoadBefore(Timestamp time) const;
   void Remember(const Reading& now);
 
   Duration window_;
   std::vector<Past> past_;
+  Timestamp last_loss_;  // Any further one is measured from what was left then.
   std::vector<Loss> losses_;
 };
 

@@ -26,7 +26,8 @@ void UsualPeak::Add(Timestamp time, double load) {
   Prune();
 }
 
-void UsualPeak::AddSpike(Timestamp time) {
+void UsualPeak::AddSpike(Timestamp time, double height) {
+  if (!value_ || height > kSurge * kSurge * *value_) return;
   std::erase_if(spikes_, [&](Timestamp spike) { return spike < time - memory_; });
   spikes_.push_back(time);
   if (spikes_.size() < kSpikesToRaise) return;

@@ -16,9 +16,9 @@ class UsualPeak {
   // In order of time.
   void Add(Timestamp time, double load);
 
-  // The load was above the ceiling, too briefly to be believed. Spikes that keep coming are the series' own, so every
-  // seventh raises the usual peak to that ceiling.
-  void AddSpike(Timestamp time);
+  // The load was above the ceiling, too briefly to be believed. Such spikes are the series' own if they keep coming,
+  // and are not as tall as a wrong sample's.
+  void AddSpike(Timestamp time, double height);
 
   // The load has moved to a new level, which is usual from now on.
   void Shift(Timestamp time, double load);

@@ -58,11 +58,14 @@ bool Vetter::Confirms(Timestamp time, double load) {
   const double usual = UsualStep();
   // One wrong sample can reach into two steps more than it fills.
   const bool believed = step_confirmation_.Believes(time, load, usual, settings_.confirm_after + settings_.step);
-  const bool spike_ended = std::exchange(in_spike_, !believed) && load <= kSurge * usual;
-  if (!believed) return false;
+  if (!believed) {
+    spike_ = std::max(spike_, load);
+    return false;
+  }
   last_step_load_ = load;
   usual_peak_.Add(time, load);
-  if (spike_ended && usual_peak_.value()) usual_peak_.AddSpike(time);
+  if (const double spike = std::exchange(spike_, 0); spike > 0 && load <= kSurge * usual)
+    usual_peak_.AddSpike(time, spike);
   surging_for_ = load > kSurge * usual ? surging_for_ + settings_.step : Duration{};
   if (surging_for_ > kLongestSurge) usual_peak_.Shift(time, load);
   return true;
@@ -95,6 +98,7 @@ Belief Vetter::Weigh(Timestamp now, const LiveSample& sample, double replicas) {
   if (!std::isnan(sample.terms)) {
     belief.unseen = MissingTerms(missing_terms_).Pass(ReadingOf(then, belief.load, sample.terms, replicas));
   }
+  if (sample.starved) belief.unseen = std::max({belief.unseen, belief.load, usual_peak_.value().value_or(0)});
   WeighTotal(belief);
   return belief;
 }

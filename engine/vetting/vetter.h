@@ -50,7 +50,7 @@ class Vetter {
   UsualPeak usual_peak_;
   double first_level_ = kNoCeiling;  // Stands in for it at first.
   Confirmation step_confirmation_;
-  bool in_spike_ = false;
+  double spike_ = 0;  // The highest of the steps that are above the ceiling now.
   Duration surging_for_{};
   MissingTerms missing_terms_;
   bool lacks_terms_ = false;  // As of the last step, and by enough to mislead the models.

@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <set>
+#include <tuple>
 
 namespace foresail {
 namespace {
@@ -15,7 +14,7 @@ using namespace std::chrono_literals;
 constexpr Duration kLongestStraggle = 4min;
 
 Lag Later(const Lag& a, const Lag& b) {
-  return {std::max(a.whole, b.whole), std::max(a.earliest, b.earliest), a.stalled || b.stalled};
+  return {std::max(a.whole, b.whole), std::max(a.earliest, b.earliest), a.stalled || b.stalled, a.starved || b.starved};
 }
 
 }  // namespace
@@ -33,6 +32,7 @@ FeedLags FeedLags::After(Timestamp now, std::vector<Arrivals> arrivals) const {
     const Lag lag = next.groups_.emplace_back(Follow(before, std::move(one), now)).lag;
     if (next.groups_.size() == 1 || lag.earliest < next.least_.earliest) next.least_ = lag;
     next.greatest_ = std::max(next.greatest_, lag.whole);
+    next.any_starved_ = next.any_starved_ || lag.starved;
   }
   return next;
 }
@@ -43,7 +43,7 @@ FeedLags::Group FeedLags::Follow(const Group* before, Arrivals arrivals, Timesta
     const Arrivals& last = before->arrivals;
     // A measurement just after a gap is of the gap, so it takes two to lengthen the spacing.
     group.spacing = arrivals.spacing ? std::min(group.spacing, last.spacing.value_or(group.spacing)) : before->spacing;
-    if (!arrivals.spacing) arrivals.spacing = last.spacing;
+    if (!arrivals.spacing) std::tie(arrivals.spacing, arrivals.slowest) = std::pair(last.spacing, last.slowest);
     if (arrivals.newest == last.newest) group.advanced_at = before->advanced_at;
     const bool moved_on = arrivals.oldest > last.oldest && now - last.oldest < kLongestStraggle;
     group.straggled_at = moved_on ? now : before->straggled_at;
@@ -51,6 +51,7 @@ FeedLags::Group FeedLags::Follow(const Group* before, Arrivals arrivals, Timesta
   }
   group.arrivals = std::move(arrivals);
   group.lag = LagOf(group, now);
+  group.lag.starved = IsTooLong(group.arrivals.slowest.value_or(0s));
   return group;
 }
 
@@ -58,7 +59,7 @@ Lag FeedLags::LagOf(const Group& group, Timestamp now) const {
   const Arrivals& arrivals = group.arrivals;
   // A rate is stretched to an instant that is up to 1.1 scrape intervals on, as long as two samples are in its range.
   Duration reach = group.spacing * 11 / 10;
-  if (feed_.range > 0s && !IsSlow(group)) reach = std::min(reach, feed_.range - group.spacing - 1ms);
+  if (feed_.range > 0s && !IsTooLong(group.spacing)) reach = std::min(reach, feed_.range - group.spacing - 1ms);
   if (arrivals.oldest + reach >= now) return {};
 
   // A series that has ended without a word looks late, so the oldest may not hold the rest back unless it has shown
@@ -81,39 +82,27 @@ const FeedLags::Group* FeedLags::Find(const Labels& labels) const {
 }
 
 Lag FeedLags::Of(const Labels& load) const {
-  const Group* group = greatest_ > 0s ? Find(load.Only(label_names_)) : nullptr;
+  const Group* group = greatest_ > 0s || any_starved_ ? Find(load.Only(label_names_)) : nullptr;
   return group ? group->lag : Lag{least_.earliest, least_.earliest, least_.stalled};
 }
 
-bool FeedLags::IsSlow(const Group& group) const {
+bool FeedLags::IsTooLong(Duration spacing) const {
   constexpr Duration kJitter = 1s;
-  return feed_.range > 0s && 2 * group.spacing > feed_.range + kJitter;
+  return feed_.range > 0s && 2 * spacing > feed_.range + kJitter;
 }
 
-Duration FeedLags::SlowestScrape() const {
-  Duration slowest{};
-  for (const Group& group : groups_) slowest = std::max(slowest, IsSlow(group) ? group.spacing : 0s);
-  return slowest;
-}
-
-std::vector<std::string> FeedLags::SlowScrapes(std::span<const GridSeries> load) const {
-  if (SlowestScrape() == 0s) return {};
-  std::set<Labels> whole;
-  for (const auto& [labels, values, terms] : load) {
-    const bool has_gap = std::any_of(values.begin(), values.end(), [](double value) { return std::isnan(value); });
-    if (!has_gap) whole.insert(labels.Only(label_names_));
-  }
+std::vector<std::string> FeedLags::SlowScrapes() const {
   std::vector<std::string> problems;
   for (const Group& group : groups_) {
+    if (!group.lag.starved) continue;
     const Labels& labels = group.arrivals.labels;
-    if (!IsSlow(group) || whole.contains(labels)) continue;
-    const Duration spacing = std::chrono::round<std::chrono::seconds>(group.spacing);
-    problems.push_back(
-        fmt::format("{} is scraped every {}, so the range [{}] does not hold the two samples that a rate needs; write "
-                    "[{}], or [{}] "
-                    "to ride out a missed scrape",
-                    labels.empty() ? "the metric" : labels.ToString(), FormatDuration(spacing),
-                    FormatDuration(feed_.range), FormatDuration(2 * spacing), FormatDuration(3 * spacing)));
+    const Duration spacing = std::chrono::round<std::chrono::seconds>(*group.arrivals.slowest);
+    problems.push_back(fmt::format(
+        "{}{} is scraped every {}, so the range [{}] does not hold the two samples that a rate needs; write [{}], or "
+        "[{}] to ride out a missed scrape",
+        IsTooLong(group.spacing) ? "" : "part of ", labels.empty() ? "the metric" : labels.ToString(),
+        FormatDuration(spacing), FormatDuration(feed_.range), FormatDuration(2 * spacing),
+        FormatDuration(3 * spacing)));
   }
   return problems;
 }
@@ -124,18 +113,12 @@ Lag Lags::Of(const Labels& load) const {
   return lag;
 }
 
-std::vector<std::string> Lags::SlowScrapes(std::span<const GridSeries> load) const {
+std::vector<std::string> Lags::SlowScrapes() const {
   std::vector<std::string> all;
   for (const FeedLags& feed : feeds) {
-    for (std::string& problem : feed.SlowScrapes(load)) all.push_back(std::move(problem));
+    for (std::string& problem : feed.SlowScrapes()) all.push_back(std::move(problem));
   }
   return all;
-}
-
-Duration Lags::SlowestScrape() const {
-  Duration slowest{};
-  for (const FeedLags& feed : feeds) slowest = std::max(slowest, feed.SlowestScrape());
-  return slowest;
 }
 
 Lag Lags::Least() const {

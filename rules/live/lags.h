@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -13,6 +12,7 @@ struct Lag {
   Duration whole{};      // For all of its terms.
   Duration earliest{};   // For those whose samples come first.
   bool stalled = false;  // No new sample has come when one was due.
+  bool starved = false;  // Some terms are scraped too seldom for the range, and are missing at most instants.
 };
 
 // What the arrivals of one feed say of the lag, as of one evaluation. It never changes.
@@ -32,10 +32,8 @@ class FeedLags {
   const Lag& least() const { return least_; }
   Duration greatest() const { return greatest_; }
 
-  // For each group that is scraped too seldom for the range, and has a gap in `load` for it: the cause and the remedy.
-  std::vector<std::string> SlowScrapes(std::span<const GridSeries> load) const;
-  // The longest scrape interval that is too long for the range, or zero.
-  Duration SlowestScrape() const;
+  // For each group that is starved: the cause and the remedy.
+  std::vector<std::string> SlowScrapes() const;
 
   const Feed& feed() const { return feed_; }
 
@@ -52,7 +50,7 @@ class FeedLags {
 
   Group Follow(const Group* before, Arrivals arrivals, Timestamp now) const;
   Lag LagOf(const Group& group, Timestamp now) const;
-  bool IsSlow(const Group& group) const;
+  bool IsTooLong(Duration spacing) const;
   const Group* Find(const Labels& labels) const;
 
   Feed feed_;
@@ -62,6 +60,7 @@ class FeedLags {
   std::vector<std::string> label_names_;  // All that they have. A load may have more, from a join.
   Lag least_;
   Duration greatest_{};
+  bool any_starved_ = false;
 };
 
 // The same for all of a load's feeds, of which the latest counts.
@@ -75,8 +74,7 @@ struct Lags {
   // A gauge keeps its last value, so it is only old, and can be read now.
   bool ReadsLow() const { return !feeds.empty() && feeds.front().feed().range > Duration::zero(); }
 
-  std::vector<std::string> SlowScrapes(std::span<const GridSeries> load) const;
-  Duration SlowestScrape() const;
+  std::vector<std::string> SlowScrapes() const;
 };
 
 }  // namespace foresail

@@ -79,10 +79,10 @@ void LiveRule::EvaluateAt(Timestamp now, const std::stop_token& stop) {
     clock_.Confirm(now - reader_.lags()->Least().earliest);
   }
   const bool failed = !snapshot.problem.empty() || source_.counters().failures != failures_before;
-  std::span<const std::string> slow_scrapes = reader_.slow_scrapes();
+  std::vector<std::string> slow_scrapes = reader_.lags()->SlowScrapes();
   if (reader_.series_found() == 0 && !failed) {
     snapshot.problem = slow_scrapes.empty() ? kNoSeriesProblem : slow_scrapes.front();
-    if (!slow_scrapes.empty()) slow_scrapes = slow_scrapes.subspan(1);
+    std::erase(slow_scrapes, snapshot.problem);
   }
   snapshot.warnings.insert(snapshot.warnings.end(), slow_scrapes.begin(), slow_scrapes.end());
 

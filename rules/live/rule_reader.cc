@@ -67,7 +67,6 @@ std::vector<GridSeries> RuleReader::ReadAnyLoad(const TimeGrid& grid, Unwanted u
 }
 
 std::vector<LiveSample> RuleReader::ReadLive(Timestamp now, const std::stop_token& stop) {
-  slow_scrapes_.clear();
   lag_meter_.Measure(now, stop);
   const std::shared_ptr<const Lags> lags = lag_meter_.lags();
   const TimeGrid grid =
@@ -75,7 +74,6 @@ std::vector<LiveSample> RuleReader::ReadLive(Timestamp now, const std::stop_toke
   // The live read is of every shard's series, as that is how a shard learns of new ones.
   std::vector<GridSeries> load = ReadAnyLoad(grid, {}, rule_.scale.has_value(), stop);
   series_found_ = load.size();
-  slow_scrapes_ = lags->SlowScrapes(load);
   if (shard_.total > 1) {
     const std::scoped_lock lock(unwanted_mutex_);
     unwanted_ = shard_.OthersAmong(rule_, load);
@@ -93,6 +91,7 @@ std::vector<LiveSample> RuleReader::ReadLive(Timestamp now, const std::stop_toke
                        .load = value,
                        .lag = lag.whole,
                        .stalled = lag.stalled,
+                       .starved = lag.starved,
                        .terms = series.terms.empty() ? kGap : series.terms[whole]});
   }
   if (rule_.scale && !samples.empty()) AttachWorkloads(now, samples, stop);

@@ -42,8 +42,7 @@ class RuleReader {
   // How many series the last live read found, with other shards'.
   std::size_t series_found() const { return series_found_; }
 
-  // For the thread that made the last live read: why series are missing from it, and why it may be wrong.
-  const std::vector<std::string>& slow_scrapes() const { return slow_scrapes_; }
+  // For the thread that made the last live read: why it may be wrong.
   std::vector<std::string> Warnings() const;
 
   std::shared_ptr<const Lags> lags() const { return lag_meter_.lags(); }
@@ -60,7 +59,6 @@ class RuleReader {
   std::mutex unwanted_mutex_;
   Unwanted unwanted_;  // As of the last live read.
   LagMeter lag_meter_;
-  std::vector<std::string> slow_scrapes_;
   ServiceTimeEstimates service_times_;
 };
 

@@ -117,7 +117,8 @@ std::vector<std::size_t> ColumnsCalled(std::string_view text, const Layout& layo
   std::vector<std::size_t> columns = NumericColumns(text, layout);
   std::erase_if(columns, [&](std::size_t column) {
     const std::string heading = Lowercase(layout.header[column]);
-    const bool is_total = heading == "total" || heading == "sum";  // It would count the load twice.
+    const bool is_total = heading == "sum" || heading == "total" || heading.starts_with("total ") ||
+                          heading == "grand total";  // It would count the load twice.
     return is_total || NumbersTheRows(layout, column) || !Matches(Lowercase(name), heading);
   });
   return columns;

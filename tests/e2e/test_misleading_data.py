@@ -145,6 +145,8 @@ def cluster(tmp_path_factory):
         'requests_total{app="web"}': counter(daily, past, future=600),
         'requests_total{app="slow"}': counter(daily, past, step=60, future=600),
         'requests_total{app="slowish"}': counter(daily, past, step=40, future=600),
+        'requests_total{app="mixed",pod="a"}': counter(daily, past, future=600),
+        'requests_total{app="mixed",pod="b"}': counter(daily, past, step=60, future=600),
         'app:requests:rate2m{app="web"}': gauge(daily, past, step=30, future=600),
     }
     with Prometheus(tmp_path_factory.mktemp("cluster"), history) as server:
@@ -213,6 +215,7 @@ def test_a_range_too_short_for_the_scrape_interval_is_named_with_its_workloads(t
 
     found = problems("sum by (app) (rate(requests_total[1m]))")
     assert [problem.partition(",")[0] for problem in found] == [
+        'part of {app="mixed"} is scraped every 1m',
         '{app="slow"} is scraped every 1m',
         '{app="slowish"} is scraped every 40s',
     ]

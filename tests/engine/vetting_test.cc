@@ -65,6 +65,15 @@ TEST_F(Steps, OfShortSpikesAreBelievedOnceTheyKeepComing) {
   EXPECT_EQ(Play(1e8, 1min)[kWrong], 1);
 }
 
+TEST_F(Steps, OfFalseResetsAreNeverBelievedHoweverOftenTheyCome) {
+  Play(100, 48h);
+  for (int reset = 0; reset < 100; ++reset) {
+    EXPECT_EQ(Play(1e5, 2min)[kWrong], 2);
+    Play(100, 4h);
+  }
+  EXPECT_EQ(vetter.Ceiling(1), 600);
+}
+
 TEST_F(Steps, ThatAreRecordedAgainDoNotConfirmThemselves) {
   Play(100, 48h);
   for (int again = 0; again < 10; ++again) EXPECT_EQ(vetter.Judge(next, {1e8}, kGap), kWrong);
@@ -112,6 +121,11 @@ TEST(MissingTerms, CarryLoadOnlyIfItFellWithThemAndNoScaleDownExplainsThat) {
       {"they have been gone for half a day", {{12h + 2min, 500, 10, 20}}, 0},
       {"their traffic moved to the rest", {{1min, 700, 10, 20}, {5min, 1000, 10, 20}}, 0},
       {"a rollout left fewer label values", {{5min, 1000, 30, 20}, {5min, 960, 6, 20}}, 0},
+      {"a rollout's surge ended as the load fell", {{20min, 1150, 25, 20}, {1h, 700, 20, 20}}, 0},
+      {"half went during a rollout", {{5min, 1000, 25, 20}, {1h, 500, 10, 20}}, 500},
+      {"half went just after a scale-up", {{5min, 2000, 40, 40}, {1h, 1000, 20, 40}}, 1000},
+      {"idle series expired minutes after the load fell", {{3min, 250, 20, 20}, {1h, 250, 10, 20}}, 0},
+      {"one went for a moment, and then half", {{1min, 1000, 18, 20}, {4min, 1000, 20, 20}, {1h, 500, 10, 20}}, 500},
       {"the load fell alone", {{1h, 500, 20, 20}}, 0},
       {"the workload was scaled down", {{1min, 500, 10, 10}}, 0},
       {"its pods took minutes to stop", {{8min, 900, 20, 10}, {1min, 500, 10, 10}}, 0},
@@ -130,6 +144,24 @@ TEST(MissingTerms, CarryLoadOnlyIfItFellWithThemAndNoScaleDownExplainsThat) {
     std::for_each(c.after.begin(), c.after.end(), play);
     EXPECT_NEAR(unseen, c.unseen, 0.01) << c.name;
   }
+}
+
+TEST(MissingTerms, AreNotSeenInTheRolloutsOfANoisyFallingLoad) {
+  MissingTerms terms(2min);
+  for (int minute = 0; minute < 1440; ++minute) {
+    const Timestamp now = kMonday + minute * 1min;
+    const auto load = static_cast<float>(1000 * std::exp(-minute / 300.0) * Noise(now, 0.15));
+    ASSERT_EQ(terms.Pass({now, load, minute % 90 > 75 ? 10.0F : 8.0F, 8}), 0) << minute;
+  }
+}
+
+TEST(MissingTerms, OfAYoungSeriesAreJudgedByItsWholeRates) {
+  MissingTerms terms(1min);
+  double unseen = 0;
+  Timestamp now = kMonday;
+  for (const float load : {200.0F, 900.0F, 1000.0F}) terms.Pass({now += 1min, load, 10, 10});
+  for (int minute = 0; minute < 10; ++minute) unseen = terms.Pass({now += 1min, 500, 5, 10});
+  EXPECT_EQ(unseen, 500);
 }
 
 TEST(MissingTerms, OfAGatewayAreNotExplainedByAScaleDown) {

@@ -98,6 +98,7 @@ TEST(CheckTotal, LetsTotalsPass) {
   for (const char* expr : {
            "sum by (app) (rate(requests_total[1m])) / 60",
            "max(rabbitmq_queue_messages)",
+           "sum(busy_workers) / max(max_workers)",
            "sum(avg by (pod) (rate(requests_total[1m])))",
            "avg(sum by (prometheus_replica) (rate(requests_total[1m])))",
            "avg(rate(requests_total[1m])) * count(up)",

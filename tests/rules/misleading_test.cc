@@ -132,7 +132,7 @@ TEST_F(Misleading, PodsThatAreNotScrapedScaleNothingDownEvenOverARestart) {
     for (Pod& pod : Half()) pod.unscraped_from = now;
     EXPECT_THAT(Play(3h), Each(21)) << range;
     EXPECT_EQ(Series().explanation,
-              "21 replicas, because the load fell to 505 as input series went missing, and they may still carry 505.");
+              "21 replicas, because input series are missing from the load of 505, and may carry 505 more.");
     StartAndCatchUp(kKeys);
     EXPECT_THAT(Play(1h), Each(21)) << range;
 
@@ -236,6 +236,13 @@ TEST_F(Misleading, ARangeThatIsTooShortIsNamedWithItsWorkloads) {
     ASSERT_NEAR(Series(1).load.value_or(0), 70, 0.1);
   }
   EXPECT_THAT(rule->snapshot()->warnings, testing::IsEmpty());
+}
+
+TEST_F(Misleading, PodsThatAreScrapedTooSeldomForTheRangeScaleNothingDown) {
+  for (Pod& pod : Half()) pod.spacing = 1min;
+  StartAndCatchUp(kKeys);
+  EXPECT_THAT(Play(30min), Each(21));
+  EXPECT_THAT(rule->snapshot()->warnings, ElementsAre(HasSubstr(R"(part of {app="web"} is scraped every 1m)")));
 }
 
 TEST_F(Misleading, AGapHoldsTheCountForTheRateAndNotForAnyLongerRange) {

@@ -177,7 +177,8 @@ TEST(Trace, AHeadingThatOnlyResemblesAUnitChangesNothing) {
 
 TEST(Trace, ColumnsAreSummedByListOrPattern) {
   const std::string text =
-      ",t,web-a,web-b,zone,db,Total\n0,1706706000,1,2,eu,4,7\n1,1706706060,,20,eu,40,60\n2,1706706120,,,eu,400,400\n";
+      ",t,web-a,web-b,zone,db,Total "
+      "requests\n0,1706706000,1,2,eu,4,7\n1,1706706060,,20,eu,40,60\n2,1706706120,,,eu,400,400\n";
   const auto values = [&](const char* column) {
     std::vector<double> all;
     for (const Trace::Sample& sample : Read(text, {.column = column}).samples) all.push_back(sample.value);
