@@ -16,6 +16,9 @@ using namespace std::chrono_literals;
 
 constexpr Duration kKeepFor = 8 * kTick;
 
+// Such a load need not be held, and nor need the count that follows it.
+bool IsMadeUp(double load) { return load > 1.01 * kHighestLoad; }
+
 bool IsSound(const Band& band) {
   return std::isfinite(band.p99) && 0 <= band.p50 && band.p50 <= band.p90 && band.p90 <= band.p99;
 }
@@ -51,9 +54,7 @@ void Referee::WitnessLiveLoad(const Reply& reply, std::span<const double> values
   if (loads.empty()) return;
 
   const auto [lowest, highest] = std::minmax_element(loads.begin(), loads.end());
-  // A load that a fault has made up need not be held, and nor need the count that follows it.
-  follows_made_up_load_ = *highest > 1.01 * kHighestLoad;
-  if (!follows_made_up_load_) evidence_.push_back({std::min(reply.asked, reply.instant), *lowest, reply.lag});
+  if (!IsMadeUp(*highest)) evidence_.push_back({std::min(reply.asked, reply.instant), *lowest, reply.lag});
   // A clock that is set forward a little shortens the hold by as much.
   clock_lead_ = std::max(reply.instant - reply.asked, Duration{});
 }
@@ -82,6 +83,11 @@ void Referee::Judge(Timestamp now, const RuleConfig& rule, const SeriesStatus* s
   if (now >= schedule_.calm() + kServesAgainWithin) JudgeRecovery(now, rule, series);
   std::erase_if(evidence_,
                 [&](const Evidence& one) { return one.time <= now + clock_lead_ - rule.engine.policy->hold; });
+  if (series && series->load) {
+    follows_made_up_load_ = IsMadeUp(*series->load);
+    // Only a start leaves such a rule with a load and no count, and a clock that is set back may bring one late.
+    if (!series->desired && !rule.scale->current) restarted_ = true;
+  }
   if (!series || !series->desired) return;
   // A new process knows the last count only by `current`. Without that, it must still find the hold in the history.
   const bool is_first = std::exchange(restarted_, restarted_ && follows_made_up_load_ && !rule.scale->current);
@@ -98,6 +104,9 @@ void Referee::Judge(Timestamp now, const RuleConfig& rule, const SeriesStatus* s
 
 void Referee::JudgeExpiry(Timestamp now, const RuleConfig& rule, const SeriesStatus* series) const {
   if (!series || (!series->desired && !series->load && !series->forecast)) return;
+  // To a process that was frozen meanwhile, a clock that is set back has just stood still.
+  const Fault* jump = schedule_.Find(Kind::kClockJump, app_.rule, now);
+  if (jump && jump->amount < 0s && schedule_.Find(Kind::kFreeze, app_.rule, jump->from)) return;
   // A step back of the clock by up to an interval goes unnoticed, and lengthens a value's life by as much.
   Require(now - last_load_ <= rule.engine.keep_for + 2 * rule.interval, now, "a value has outlived its expiry");
 }

@@ -13,6 +13,7 @@ using enum Kind;
 
 constexpr Duration kOldestView = 5min;        // The latest samples are 3 minutes old, and a rate spans one more.
 constexpr Duration kEcho = 1min + 2 * kTick;  // Of one sample, in the rate.
+constexpr Duration kLongestFault = 20min;
 constexpr double kReadingError = 0.05;
 constexpr double kCeiling = 6;
 
@@ -32,27 +33,38 @@ bool IsAny(const Fault* fault, std::initializer_list<Kind> kinds) {
   return std::find(kinds.begin(), kinds.end(), fault->kind) != kinds.end();
 }
 
+bool HasAny(const std::vector<const Fault*>& faults, std::initializer_list<Kind> kinds) {
+  return std::any_of(faults.begin(), faults.end(), [&](const Fault* fault) { return IsAny(fault, kinds); });
+}
+
 bool IsLoss(const Fault* fault) { return IsAny(fault, {kPartialReply, kUnscrapedPod}); }
 
 // Whether the rule loses its memory, or may.
 bool StartsBetween(const Schedule& schedule, const App& app, Timestamp first, Timestamp last) {
-  const std::vector<const Fault*> others = schedule.During(app.rule, first - 1min, last);
   return (first <= schedule.start + kTick && last >= schedule.start) ||
-         std::any_of(others.begin(), others.end(), [](const Fault* other) {
-           return IsAny(other, {kCrash, kChangedRule, kClockJump});
-         });
+         HasAny(schedule.During(app.rule, first - 1min, last), {kCrash, kChangedRule, kClockJump});
 }
 
 // Whether the fault makes the load read low, with nothing in the data to show it.
 bool IsBeyondTelling(const Schedule& schedule, const App& app, const Fault& fault) {
   if (IsAny(&fault, {kCounterReset, kWildSamples})) return true;  // Requests go uncounted.
   if (fault.kind == kClockJump) return fault.amount < 0s;         // The past passes for the present.
+  // Together they can pass the lookback.
+  if (fault.kind == kLatePod) return HasAny(schedule.During(app.rule, fault.from, fault.to), {kClockJump});
   if (!IsLoss(&fault)) return false;
+  // The load had already fallen when the pod went.
+  if (HasAny(schedule.During(app.rule, fault.from - kOldestView, fault.from), {kCounterReset, kWildSamples}))
+    return true;
   // A new process finds the loss in the history, if that has both the pod's samples and the count of replicas.
   if (!schedule.HasCurrent(app.rule) && StartsBetween(schedule, app, fault.from, fault.to)) return true;
   for (const Fault* other : schedule.During(app.rule, fault.from - 1min, fault.to)) {
     const bool spoils_history = other->kind <= kRepeatedReply || other->kind == kFreeze;
     if (spoils_history && StartsBetween(schedule, app, other->from, other->to)) return true;
+  }
+  // The pod may have been left out of the last hour's history, and so seem to be new.
+  for (const Fault* other : schedule.During(app.rule, fault.from - 1h, fault.from)) {
+    if (other->kind == kPartialReply && StartsBetween(schedule, app, other->from - kLongestFault, other->to))
+      return true;
   }
   // Traffic that has moved to the other pod looks the same as a rise just as one goes.
   const double before = TrueLoads(app, fault.from - kOldestView, fault.from + kTick).first;
@@ -91,16 +103,14 @@ std::string FindExcess(const Schedule& schedule, const App& app, const RuleConfi
     if (fault->kind != kFalseReset) continue;
     if (counter_is_young) return {};  // The spike may be no taller than a real burst, and be held as one.
     // Two that follow closely last as long as a real surge.
-    const std::vector<const Fault*> near = schedule.During(app.rule, fault->to, fault->to + 2 * kEcho);
-    if (std::any_of(near.begin(), near.end(), [](const Fault* next) { return next->kind == kFalseReset; })) return {};
+    if (HasAny(schedule.During(app.rule, fault->to, fault->to + 2 * kEcho), {kFalseReset})) return {};
     const bool is_alone = schedule.During(app.rule, fault->from - kEcho, fault->to + kEcho).size() == 1;
     if (now <= fault->to + kEcho || !is_alone) allowed = std::max(allowed, kCeiling * kHighestLoad);
-    // A new process that finds no load from just before has nothing to compare with, until it has its history.
-    const std::vector<const Fault*> before = schedule.During(app.rule, fault->from - 2 * kEcho, fault->from);
-    const auto hides_load = [](const Fault* other) { return IsAny(other, {kScrapeGap, kWildSamples}); };
-    if (std::any_of(before.begin(), before.end(), hides_load) &&
-        StartsBetween(schedule, app, fault->from, fault->to + kEcho))
-      return {};
+    // A new process that has seen no load from before has nothing to compare with.
+    for (const Fault* other : schedule.During(app.rule, fault->from - 2 * kEcho, fault->from)) {
+      const bool hides_load = IsAny(other, {kScrapeGap, kMissingApp, kEmptyReply});
+      if (hides_load && StartsBetween(schedule, app, other->from, fault->to + kEcho)) return {};
+    }
   }
   if (count <= Need(rule, (1 + kReadingError) * allowed)) return {};
   return fmt::format("the count is {}, though the true load has never been over {:.0f}", count, kHighestLoad);

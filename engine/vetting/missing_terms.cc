@@ -40,7 +40,6 @@ float MissingTerms::Past::MostTermsFor(float replicas) const {
 double MissingTerms::Loss::Unseen(const Reading& now) const {
   if (!load_fell) return 0;
   const float lost = std::max(0.0F, highest_load - load_after.value_or(now.load));
-  if (!load_after && !back_since) return lost;
   // They carry what was lost with them, or as much as the other terms do now if that is more.
   return std::max(lost,
                   now.load * std::max(0.0F, before.TermsFor(now.replicas) - terms_left) / std::max(terms_left, 1.0F));
@@ -77,7 +76,7 @@ void MissingTerms::LookForLoss(const Reading& now) {
 float MissingTerms::UsualTerms(float replicas) const {
   std::vector<float> terms;
   terms.reserve(past_.size());
-  for (const Past& past : past_) terms.push_back(past.MostTermsFor(replicas));
+  for (const Past& past : past_) terms.push_back(past.MostTermsFor(replicas) + past.missing_terms);
   return Median(std::move(terms));
 }
 
@@ -96,9 +95,10 @@ void MissingTerms::BeginLoss(const Reading& now, const Past& before) {
     earlier.push_back(past->reading.load);
   float highest = earlier.empty() ? 0 : std::max(Median(earlier), earlier.back());
   for (auto past = later; past != past_.end(); ++past) highest = std::max(highest, past->reading.load);
-  // A young series' first rates read low.
-  const bool is_young = later - past_.begin() < kAgainstNoise + StepsIn(window_, kSpacing);
-  const float usual = is_young ? highest : std::min(Median(earlier), earlier.back());
+  float usual = earlier.empty() ? highest : Median(earlier);
+  // A load that had already fallen has not fallen with them. But the last step before a gap reads low.
+  if (!earlier.empty() && now.time - std::prev(later)->reading.time <= window_ + kSpacing)
+    usual = std::min(usual, earlier.back());
   losses_.push_back({now.time, before, usual, highest, now.terms, now.load < (1 - kNoticeable) * usual});
 }
 
@@ -123,10 +123,13 @@ void MissingTerms::Remember(const Reading& now) {
   if (!past_.empty() && now.time < past_.back().reading.time + kSpacing) return;
   std::erase_if(past_, [&](const Past& past) { return past.reading.time < now.time - kRememberedFor; });
   float most_replicas = now.replicas;
-  for (const auto& [reading, most] : past_) {
-    if (reading.time >= now.time - kLongestShutdown) most_replicas = std::fmax(most_replicas, reading.replicas);
+  for (const Past& past : past_) {
+    if (past.reading.time >= now.time - kLongestShutdown) {
+      most_replicas = std::fmax(most_replicas, past.reading.replicas);
+    }
   }
-  past_.push_back({now, most_replicas});
+  const float expected = losses_.empty() ? 0 : losses_.front().before.TermsFor(now.replicas);
+  past_.push_back({now, most_replicas, std::max(0.0F, expected - now.terms)});
 }
 
 }  // namespace foresail

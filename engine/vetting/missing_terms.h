@@ -33,6 +33,7 @@ class MissingTerms {
   struct Past {
     Reading reading;
     float most_replicas = kGap;  // Lately, as of then: pods that are told to stop report on for a while.
+    float missing_terms = 0;     // However long a loss lasts, it does not become the usual.
 
     // The terms that there should be now, going by then: after a scale-down, and at most after a scale-up.
     float TermsFor(float replicas) const;

@@ -33,6 +33,7 @@ void Vetter::Preview(StepIndex first, std::span<const StepSample> samples) {
   if (loads.empty()) return;
   std::sort(loads.begin(), loads.end());
   first_level_ = loads[(loads.size() - 1) / 2];
+  if (std::ssize(loads) < enough && believed_load_ > 0.0) first_level_ = std::min(first_level_, *believed_load_);
 }
 
 double Vetter::UsualStep() const { return usual_peak_.value().value_or(first_level_); }
@@ -40,13 +41,15 @@ double Vetter::UsualStep() const { return usual_peak_.value().value_or(first_lev
 Vetter::Verdict Vetter::Judge(StepIndex step, const StepSample& sample, double replicas) {
   const double usual = UsualStep();
   if (step > last_step_) {
-    last_step_ = step;
     const Timestamp end = StartOf(step + 1, settings_.step);
+    if (std::exchange(last_step_, step) != step - 1) whole_from_ = end + settings_.SettlingTime();
     if (settings_.Excludes(step)) return Verdict::kOdd;
     if (!Confirms(StartOf(step, settings_.step), sample.load)) return Verdict::kWrong;
-    const bool counted = !std::isnan(sample.terms);
-    lacks_terms_ = counted && missing_terms_.Pass(ReadingOf(end, sample.load, sample.terms, replicas)) >
-                                  kMisleadingShare * sample.load;
+    // A load that reads low after a gap would hide a later fall.
+    if (!std::isnan(sample.terms) && end >= whole_from_) {
+      lacks_terms_ =
+          missing_terms_.Pass(ReadingOf(end, sample.load, sample.terms, replicas)) > kMisleadingShare * sample.load;
+    }
     total_watch_.Pass(end, sample.load, sample.replicas);
   } else if (sample.load > step_confirmation_.Ceiling(usual)) {
     return Verdict::kWrong;  // It is recorded again, and must not count twice.

@@ -52,6 +52,7 @@ class Vetter {
   Confirmation step_confirmation_;
   double spike_ = 0;  // The highest of the steps that are above the ceiling now.
   Duration surging_for_{};
+  Timestamp whole_from_;  // Steps that end before this hold rates over part of their range.
   MissingTerms missing_terms_;
   bool lacks_terms_ = false;  // As of the last step, and by enough to mislead the models.
   TotalWatch total_watch_;

@@ -126,6 +126,7 @@ TEST(MissingTerms, CarryLoadOnlyIfItFellWithThemAndNoScaleDownExplainsThat) {
       {"half went just after a scale-up", {{5min, 2000, 40, 40}, {1h, 1000, 20, 40}}, 1000},
       {"idle series expired minutes after the load fell", {{3min, 250, 20, 20}, {1h, 250, 10, 20}}, 0},
       {"one went for a moment, and then half", {{1min, 1000, 18, 20}, {4min, 1000, 20, 20}, {1h, 500, 10, 20}}, 500},
+      {"they came back and went again", {{2h, 500, 10, 20}, {10min, 1000, 20, 20}, {1h, 500, 10, 20}}, 500},
       {"the load fell alone", {{1h, 500, 20, 20}}, 0},
       {"the workload was scaled down", {{1min, 500, 10, 10}}, 0},
       {"its pods took minutes to stop", {{8min, 900, 20, 10}, {1min, 500, 10, 10}}, 0},
@@ -155,13 +156,12 @@ TEST(MissingTerms, AreNotSeenInTheRolloutsOfANoisyFallingLoad) {
   }
 }
 
-TEST(MissingTerms, OfAYoungSeriesAreJudgedByItsWholeRates) {
-  MissingTerms terms(1min);
-  double unseen = 0;
-  Timestamp now = kMonday;
-  for (const float load : {200.0F, 900.0F, 1000.0F}) terms.Pass({now += 1min, load, 10, 10});
-  for (int minute = 0; minute < 10; ++minute) unseen = terms.Pass({now += 1min, 500, 5, 10});
-  EXPECT_EQ(unseen, 500);
+TEST_F(Steps, OfAYoungSeriesShowALossByTheirWholeRates) {
+  settings.policy.emplace();
+  Vetter young(settings);
+  for (const double load : {200, 900, 1000}) young.Judge(next++, {.load = load, .terms = 10}, 10);
+  for (int minute = 0; minute < 10; ++minute) young.Judge(next++, {.load = 500, .terms = 5}, 10);
+  EXPECT_EQ(young.Weigh(StartOf(next, 1min), {.load = 500, .terms = 5}, 10).unseen, 500);
 }
 
 TEST(MissingTerms, OfAGatewayAreNotExplainedByAScaleDown) {
