@@ -61,10 +61,10 @@ bool IsBeyondTelling(const Schedule& schedule, const App& app, const Fault& faul
     const bool spoils_history = other->kind <= kRepeatedReply || other->kind == kFreeze;
     if (spoils_history && StartsBetween(schedule, app, other->from, other->to)) return true;
   }
-  // The pod may have been left out of the last hour's history, and so seem to be new.
-  for (const Fault* other : schedule.During(app.rule, fault.from - 1h, fault.from)) {
-    if (other->kind == kPartialReply && StartsBetween(schedule, app, other->from - kLongestFault, other->to))
-      return true;
+  // So an earlier loss that it could not find passes for the usual.
+  for (const Fault* other : schedule.During(app.rule, fault.from - 1h, fault.from - kTick)) {
+    const bool is_hidden = other->kind == kPartialReply || (IsLoss(other) && !schedule.HasCurrent(app.rule));
+    if (is_hidden && StartsBetween(schedule, app, other->from - kLongestFault, fault.from)) return true;
   }
   // Traffic that has moved to the other pod looks the same as a rise just as one goes.
   const double before = TrueLoads(app, fault.from - kOldestView, fault.from + kTick).first;
