@@ -31,6 +31,7 @@ add_subdirectory(placement)
 add_subdirectory(engine)
 add_subdirectory(simulation)
 add_subdirectory(rules)
+add_subdirectory(kubernetes)
 add_subdirectory(exporter)
 add_subdirectory(cli)
 

@@ -2,12 +2,12 @@
 #include <re2/re2.h>
 
 #include "cli/commands.h"
-#include "cli/generate/from_hpa.h"
-#include "cli/generate/haproxy.h"
-#include "cli/generate/hpa.h"
-#include "cli/generate/keda.h"
-#include "cli/generate/prometheus.h"
 #include "cli/group_flag.h"
+#include "exporter/agent/haproxy_config.h"
+#include "kubernetes/import/from_hpa.h"
+#include "kubernetes/manifests/hpa.h"
+#include "kubernetes/manifests/keda.h"
+#include "kubernetes/manifests/prometheus.h"
 #include "remote_read/prometheus_source.h"
 #include "series/error.h"
 
@@ -106,7 +106,7 @@ struct AutoscalerFlags {
             .zero_tolerance = !cluster_tolerance};
   }
 
-  std::vector<Autoscaler> Plan(const Config& config, Warnings& warnings) const {
+  std::vector<AutoscalerPlan> Plan(const Config& config, Warnings& warnings) const {
     if (cpu_backstop.value_or(0) < 0)
       throw InputError("--cpu-backstop cannot be negative; write a percentage, or 0 for none");
     if (max_age) Within("--max-age", *max_age, 1s, 24h);
@@ -119,7 +119,7 @@ struct AutoscalerFlags {
     const auto source = ConnectToPrometheus(config.prometheus);
     auto autoscalers = PlanAutoscalers(BindWorkloads(config, options, *source, warnings), max_age, warnings);
     WithPlace("--hpa-name", [&] { NameHpas(ParseHpaNames(hpa_names, options.kind), autoscalers); });
-    for (Autoscaler& one : autoscalers) one.cpu_backstop_percent = cpu_backstop.value_or(one.cpu_backstop_percent);
+    for (AutoscalerPlan& one : autoscalers) one.cpu_backstop_percent = cpu_backstop.value_or(one.cpu_backstop_percent);
     return autoscalers;
   }
 };
@@ -167,7 +167,7 @@ struct HpaFlags : AutoscalerFlags {
 std::vector<Yaml> GenerateHpa(const HpaFlags& flags, Warnings& warnings) {
   const ShippedHpa hpa = flags.Settings();
   const std::string adapter_namespace = NamespaceOrEmpty("--adapter-namespace", flags.adapter_namespace);
-  const std::vector<Autoscaler> autoscalers = flags.Plan(LoadConfig(flags.config_file), warnings);
+  const std::vector<AutoscalerPlan> autoscalers = flags.Plan(LoadConfig(flags.config_file), warnings);
   if (flags.format == "adapter-values") return {AdapterValues(autoscalers)};
   return HpaManifests(autoscalers, hpa, adapter_namespace, warnings);
 }
@@ -245,9 +245,9 @@ int GenerateHaproxy(const HaproxyFlags& flags) {
         "{}: the placement of {} has no haproxy; add one, such as `haproxy: {{entries: {{desktop: ':8081'}}}}`",
         flags.config_file, placement.group));
   }
-  Warnings warnings;
+  std::vector<std::string> warnings;
   fmt::print("{}", HaproxyConfig(placement, warnings));
-  fmt::print(stderr, "{}", warnings.Text());
+  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
   return 0;
 }
 

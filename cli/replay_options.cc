@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "cli/generate/hpa_file.h"
+#include "kubernetes/read/hpa_file.h"
 #include "rules/config/config.h"
 #include "scaling/twin/notation.h"
 #include "scaling/twin/queue.h"

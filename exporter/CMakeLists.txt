@@ -7,7 +7,7 @@ find_package(ZLIB REQUIRED)
 foresail_library(exporter
   SOURCES
     forecasts_json.cc guard.cc http_message.cc http_server.cc routes.cc series_labels.cc
-    agent/line_server.cc agent/reply.cc
+    agent/haproxy_config.cc agent/line_server.cc agent/reply.cc
     metrics/health.cc metrics/page.cc metrics/placement.cc metrics/render.cc
     read/curve.cc read/endpoint.cc read/reply.cc read/request.cc
     status/page.cc

@@ -1,6 +1,7 @@
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 
 foresail_library(promql
-  SOURCES inspect.cc lexer.cc load.cc local_expr.cc matcher.cc syntax.cc terms.cc total.cc write.cc
+  SOURCES
+    compose.cc inspect.cc lexer.cc load.cc local_expr.cc matcher.cc shape.cc syntax.cc terms.cc total.cc write.cc
   USES series
   PRIVATE PkgConfig::RE2 fmt::fmt)

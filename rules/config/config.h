@@ -33,6 +33,15 @@ struct SloSettings {
   bool operator==(const SloSettings&) const = default;
 };
 
+// What a rule for one workload scales, and what scaled it before. Any may be empty.
+struct KubernetesNames {
+  std::string workload;  // [KIND/]NAMESPACE/NAME.
+  std::string hpa;
+  std::string scaled_object;
+
+  bool operator==(const KubernetesNames&) const = default;
+};
+
 // Where each workload's figures come from.
 struct WorkloadSettings {
   std::optional<Setting> target;  // Either this or the next.
@@ -41,7 +50,10 @@ struct WorkloadSettings {
   std::optional<Setting> max;
   std::optional<Setting> current;
   std::optional<Setting> healthy;
+  std::optional<Setting> ceiling;
+  std::optional<std::string> ready;   // PromQL.
   std::vector<std::string> match_on;  // Empty: all the labels of the load.
+  KubernetesNames names;
 
   bool operator==(const WorkloadSettings&) const = default;
 };

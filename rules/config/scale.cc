@@ -21,12 +21,21 @@ std::vector<std::string> ParseLabelNames(const YamlValue& list) {
   return names;
 }
 
-double ParseTarget(const YamlValue& value) {
+double ParseLoad(const YamlValue& value) {
   if (value.NumberIfAny() <= 0.0) {
-    value.Refuse(
-        fmt::format("target cannot be {}; write the load that one replica should carry, above 0", value.Text()));
+    value.Refuse(fmt::format("{} cannot be {}; write the load that one replica {} carry, above 0", value.key(),
+                             value.Text(), value.key() == "target" ? "should" : "can"));
   }
   return value.Number(1e-12, 1e18);
+}
+
+KubernetesNames ParseNames(const YamlValue& section) {
+  const auto text = [&](std::string_view key) -> std::string {
+    const auto value = section.Find(key);
+    if (value) section.Require("workload", "shop/web");
+    return value ? value->Text() : "";
+  };
+  return {text("workload"), text("hpa"), text("scaled_object")};
 }
 
 WorkloadSettings ParseWorkload(const YamlValue& section) {
@@ -39,13 +48,19 @@ WorkloadSettings ParseWorkload(const YamlValue& section) {
                             .max = optional("max", 1, kMostReplicas),
                             .current = optional("current", 0, kMostReplicas),
                             .healthy = optional("healthy", 0, 1)};
-  if (const auto target = section.Find("target")) workload.target = ParseSetting(*target, ParseTarget);
+  if (const auto target = section.Find("target")) workload.target = ParseSetting(*target, ParseLoad);
+  if (const auto ready = section.Find("ready")) workload.ready = ParseExpr(*ready);
+  if (const auto ceiling = section.Find("ceiling")) {
+    section.Require("ready", "kube_deployment_status_replicas_ready");
+    workload.ceiling = ParseSetting(*ceiling, ParseLoad);
+  }
   const double* min = workload.min ? std::get_if<double>(&*workload.min) : nullptr;
   const double* max = workload.max ? std::get_if<double>(&*workload.max) : nullptr;
   if (min && max && *min > *max) {
     section.Find("min")->Refuse(fmt::format("min {} is above max {}; lower min or raise max", *min, *max));
   }
   if (const auto labels = section.Find("match_on")) workload.match_on = ParseLabelNames(*labels);
+  workload.names = ParseNames(section);
   return workload;
 }
 
@@ -111,8 +126,10 @@ Setting ParseSetting(const YamlValue& value, const std::function<double(const Ya
 }
 
 void ParseScale(const YamlValue& section, std::optional<double> group_latency, RuleConfig& rule) {
-  section.AllowKeys({"policy", "target", "slo", "startup", "delay", "bound", "headroom", "hold", "burst_rise",
-                     "rate_window", "min", "max", "current", "healthy", "match_on", "objective", "capacity", "events"});
+  section.AllowKeys({"policy",   "target",  "slo",        "startup",     "delay",        "bound",
+                     "headroom", "hold",    "burst_rise", "rate_window", "min",          "max",
+                     "current",  "healthy", "match_on",   "objective",   "capacity",     "events",
+                     "ready",    "ceiling", "workload",   "hpa",         "scaled_object"});
   rule.scale = ParseWorkload(section);
   Policy& policy = rule.engine.policy.emplace(ParsePolicy(section, rule));
   CheckSizing(section);

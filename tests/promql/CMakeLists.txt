@@ -1,3 +1,3 @@
 foresail_test(promql
-  SOURCES inspect_test.cc load_test.cc syntax_test.cc
+  SOURCES compose_test.cc inspect_test.cc load_test.cc syntax_test.cc
   LINK foresail::promql rapidcheck)

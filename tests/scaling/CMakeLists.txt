@@ -3,5 +3,5 @@ foresail_test(scaling
   LINK foresail::scaling)
 
 add_executable(hpa_probe hpa_probe.cc)
-target_link_libraries(hpa_probe PRIVATE foresail::generate)
+target_link_libraries(hpa_probe PRIVATE foresail::kubernetes)
 target_compile_options(hpa_probe PRIVATE -O1)

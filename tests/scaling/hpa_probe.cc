@@ -6,7 +6,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "cli/generate/hpa_file.h"
+#include "kubernetes/read/hpa_file.h"
 #include "scaling/hpa/controller.h"
 
 namespace foresail {

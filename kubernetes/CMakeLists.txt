@@ -1,0 +1,15 @@
+find_package(yaml-cpp REQUIRED)
+
+foresail_library(kubernetes
+  SOURCES
+    document.cc workload.cc
+
+    read/hpa_file.cc read/hpa_object.cc
+    import/from_hpa.cc import/hpa_metric.cc
+
+    manifests/binding.cc manifests/hpa.cc manifests/keda.cc manifests/plan.cc manifests/prometheus.cc
+    manifests/query.cc
+  USES promql remote_read rules scaling
+  PRIVATE fmt::fmt PkgConfig::RE2 ${YAML_CPP_LIBRARIES})
+# Reading and writing a few manifests needs no speed.
+target_compile_options(foresail_kubernetes PRIVATE -O1)

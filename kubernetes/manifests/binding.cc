@@ -1,0 +1,296 @@
+#include "kubernetes/manifests/binding.h"
+
+#include <algorithm>
+#include <array>
+
+#include "promql/local_expr.h"
+#include "series/error.h"
+
+namespace foresail {
+namespace {
+
+// Best first. Beside an exported_ or destination_ label, the plain one is that of a proxy.
+constexpr std::array kNamespaceLabels{"exported_namespace", "destination_workload_namespace", "namespace",
+                                      "kubernetes_namespace", "k8s_namespace_name"};
+constexpr std::array kNameLabels{"deployment",
+                                 "statefulset",
+                                 "replicaset",
+                                 "workload",
+                                 "destination_workload",
+                                 "k8s_deployment_name",
+                                 "app",
+                                 "app_kubernetes_io_name",
+                                 "exported_service",
+                                 "service",
+                                 "job"};
+
+LabelNames NamesIn(const Labels& labels) {
+  LabelNames names;
+  for (const Label& label : labels) names.insert(label.name);
+  return names;
+}
+
+// Empty if there is none.
+std::string PickLabel(const LabelNames& names, const std::string& chosen, std::span<const char* const> usual) {
+  if (!chosen.empty()) return names.contains(chosen) ? chosen : "";
+  const auto found = std::find_if(usual.begin(), usual.end(), [&](const char* name) { return names.contains(name); });
+  return found == usual.end() ? "" : *found;
+}
+
+Selection ParseSelection(const std::string& text) {
+  if (text == "{}") return {};
+  const std::optional<LocalExpr> selector = ParseLocalExpr(Tokenize(text));
+  const auto is_equality = [](const Matcher& matcher) { return matcher.type() == Matcher::Type::kEqual; };
+  if (!selector || !std::all_of(selector->matchers.begin(), selector->matchers.end(), is_equality)) {
+    throw InputError(fmt::format(R"({} is not a list of labels; write it like {{service="web"}})", text));
+  }
+  Selection selection;
+  for (const Matcher& matcher : selector->matchers) selection[matcher.name()] = matcher.value();
+  return selection;
+}
+
+// Finds the workloads of one rule.
+class Binder {
+ public:
+  Binder(const RuleConfig& rule, const WorkloadOptions& options, SeriesSource& source, Warnings& warnings)
+      : rule_(rule),
+        options_(options),
+        source_(source),
+        warnings_(warnings),
+        shape_(ShapeOf(rule.expr)),
+        load_labels_(shape_.labels.value_or(LabelsOfOpenExpr())),
+        place_("rule " + QuotePromql(rule.name)) {}
+
+  std::vector<Binding> Bind() {
+    std::vector<Binding> bindings;
+    for (const NamedWorkload& workload : options_.workloads) bindings.push_back(BindNamed(workload));
+    if (!bindings.empty()) return bindings;
+    if (const std::optional<ScaleTarget> target = PinnedTarget()) return {BindNamed({*target})};
+    return BindLive();
+  }
+
+ private:
+  std::string NamespaceLabel(const LabelNames& names) const {
+    return PickLabel(names, options_.namespace_label, kNamespaceLabels);
+  }
+  std::string NameLabel(const LabelNames& names) const { return PickLabel(names, options_.name_label, kNameLabels); }
+
+  // A misspelt label would select nothing, so that every workload would follow the largest.
+  void CheckChosenLabels() const {
+    const auto check = [&](std::string_view flag, const std::string& label) {
+      if (label.empty() || load_labels_.contains(label) || !shape_.pinned.Get(label).empty()) return;
+      Refuse(fmt::format("its series have no label {}; correct {}, or leave this rule out with --rule", label, flag));
+    };
+    check("--namespace-label", options_.namespace_label);
+    check("--name-label", options_.name_label);
+  }
+
+  // Where no aggregation lists the labels, these are the ones that the series must have.
+  LabelNames LabelsOfOpenExpr() const {
+    LabelNames names(rule_.scale->match_on.begin(), rule_.scale->match_on.end());
+    if (const std::optional<LocalExpr> local = ParseLocalExpr(Tokenize(rule_.expr))) {
+      names.merge(NamesIn(shape_.pinned.Without(local->grouping.labels)));
+    }
+    names.erase(std::string(kMetricNameLabel));
+    return names;
+  }
+
+  // Whether a namespace and a name are enough to pick a series, going by the rule's text alone.
+  bool TextTellsLabels() const {
+    const std::string name = NameLabel(load_labels_);
+    return shape_.labels || (!NamespaceLabel(load_labels_).empty() && !name.empty() && name != "job");
+  }
+
+  // The labels in which the rule's series may differ.
+  LabelNames FreeLabels() const {
+    LabelNames free = load_labels_;
+    std::erase_if(free, [&](const std::string& name) { return !shape_.pinned.Get(name).empty(); });
+    return free;
+  }
+
+  std::optional<ScaleTarget> PinnedTarget() {
+    // The count of one workload names it more surely than any label of its load.
+    const auto* current = rule_.scale->current ? std::get_if<std::string>(&*rule_.scale->current) : nullptr;
+    const Labels counted = current ? ShapeOf(*current).pinned : Labels{};
+    const LabelNames names = NamesIn(counted);
+    if (KindOfLabel(NameLabel(names)) && !NamespaceLabel(names).empty()) return TargetOf(counted, names);
+    if (TextTellsLabels() && FreeLabels().empty()) return TargetOf({}, {});
+    return std::nullopt;
+  }
+
+  Binding BindSelected(const ScaleTarget& target, const Selection& series) const {
+    Binding binding{&rule_, target, series, load_labels_};
+    for (const auto& [name, value] : series) {
+      if (binding.load_labels.insert(name).second && shape_.labels) {
+        Refuse(fmt::format("its series have no label {}; correct --workload, or keep that label in expr", name));
+      }
+    }
+    return binding;
+  }
+
+  Binding BindNamed(const NamedWorkload& workload) {
+    if (workload.series) return BindSelected(workload.target, *workload.series);
+    if (!TextTellsLabels()) ReadLive();
+    CheckChosenLabels();
+    Binding binding{&rule_, workload.target, {}, load_labels_};
+    const auto select = [&](const std::string& label, const std::string& value) {
+      const std::string_view pinned = shape_.pinned.Get(label);
+      if (!label.empty()) binding.series[label] = pinned.empty() ? value : pinned;
+    };
+    select(NamespaceLabel(load_labels_), workload.target.name_space);
+    select(NameLabel(load_labels_), workload.target.name);
+
+    LabelNames others = FreeLabels();
+    std::erase_if(others, [&](const std::string& name) { return binding.series.contains(name); });
+    if (others.empty() || (live_ && live_->size() == 1)) return binding;
+    if (NameLabel(load_labels_).empty()) {
+      Refuse(
+          fmt::format("no label tells which series is that of {}; name one of {} with --name-label, or write "
+                      R"(--workload 'NAMESPACE/NAME{{LABEL="VALUE"}}')",
+                      workload.target.ToString(), fmt::join(others, ", ")));
+    }
+    warnings_.Add("{}: series that differ only in {} are not added up: the largest counts", place_,
+                  fmt::join(others, ", "));
+    return binding;
+  }
+
+  std::vector<Binding> BindLive() {
+    std::vector<Binding> bindings;
+    std::map<ScaleTarget, Labels> taken;
+    const std::vector<Labels>& live = ReadLive();
+    CheckChosenLabels();
+    for (const Labels& labels : live) {
+      Binding binding{&rule_, TargetOf(labels, load_labels_), {}, load_labels_};
+      if (const auto [first, is_new] = taken.emplace(binding.target, labels); !is_new) {
+        Refuse(fmt::format(
+            "{} and {} would both scale {}; make expr give one total for each workload, or pass --name-label or "
+            "--workload",
+            first->second.ToString(), labels.ToString(), binding.target.ToString()));
+      }
+      for (const std::string& label : {NamespaceLabel(load_labels_), NameLabel(load_labels_)}) {
+        if (!label.empty()) binding.series[label] = labels.Get(label);
+      }
+      bindings.push_back(std::move(binding));
+    }
+    return bindings;
+  }
+
+  const std::vector<Labels>& ReadLive() {
+    if (live_) return *live_;
+    const std::string_view remedy = options_.workloads.empty()
+                                        ? "name its workloads with --workload NAMESPACE/NAME"
+                                        : R"(give each one's labels, as in --workload 'shop/web{service="web"}')";
+    live_.emplace();
+    try {
+      for (GridSeries& series :
+           source_.Read({rule_.expr, {WallClock(), rule_.interval, 1}, rule_.engine.max_series}, {})) {
+        series.labels.Set(kMetricNameLabel, "");
+        load_labels_.merge(NamesIn(series.labels));
+        live_->push_back(std::move(series.labels));
+      }
+    } catch (const ReadError& error) {
+      Refuse(fmt::format("its series cannot be listed ({}); {}", error.what(), remedy));
+    }
+    if (live_->empty()) Refuse(fmt::format("expr matches no series now; {}", remedy));
+    return *live_;
+  }
+
+  // What the labels in `names` do not tell is taken from those that expr pins.
+  ScaleTarget TargetOf(const Labels& labels, const LabelNames& names) {
+    const auto read = [&](std::string (Binder::*pick)(const LabelNames&) const) {
+      if (const std::string name = (this->*pick)(names); !name.empty())
+        return Label{name, std::string(labels.Get(name))};
+      const std::string name = (this->*pick)(NamesIn(shape_.pinned));
+      return Label{name, std::string(shape_.pinned.Get(name))};
+    };
+    const Label name = read(&Binder::NameLabel);
+    ScaleTarget target{read(&Binder::NamespaceLabel).value, name.value, KindOfLabel(name.name).value_or(options_.kind)};
+    if (target.name_space.empty()) target.name_space = options_.name_space;
+    if (target.name_space.empty()) {
+      target.name_space = "default";
+      warnings_.Add("{}: no label gives a namespace, so it is `default`; to change that, pass --namespace", place_);
+    }
+    if (target.name.empty()) {
+      target.name = rule_.name;
+      warnings_.Add(
+          "{}: no label names the workload, so it takes the rule's name; to change that, pass --workload or "
+          "--name-label",
+          place_);
+    }
+    if (!IsNamespace(target.name_space)) target.name_space = Respell(target.name_space);
+    if (!IsObjectName(target.name)) target.name = Respell(target.name);
+    return target;
+  }
+
+  std::string Respell(const std::string& name) {
+    std::string slug = Slug(name);
+    warnings_.Add("{}: Kubernetes allows no name {}, so it is taken for {}; if that is wrong, pass --workload", place_,
+                  QuotePromql(name), slug);
+    return slug;
+  }
+
+  [[noreturn]] void Refuse(std::string_view cause_and_remedy) const {
+    throw InputError(fmt::format("{}: {}", place_, cause_and_remedy));
+  }
+
+  const RuleConfig& rule_;
+  const WorkloadOptions& options_;
+  SeriesSource& source_;
+  Warnings& warnings_;
+  ExprShape shape_;
+  LabelNames load_labels_;
+  std::string place_;
+  std::optional<std::vector<Labels>> live_;
+};
+
+std::vector<const RuleConfig*> ChooseRules(const Config& config, const WorkloadOptions& options) {
+  std::set<std::string> wanted(options.rules.begin(), options.rules.end());
+  std::vector<const RuleConfig*> rules;
+  for (const RuleConfig& rule : config.rules) {
+    if (rule.scale && (options.rules.empty() || wanted.erase(rule.name) > 0)) rules.push_back(&rule);
+  }
+  if (!wanted.empty()) {
+    throw InputError(fmt::format("--rule: no rule named {} has a `scale` section; `foresail check` lists the rules",
+                                 QuotePromql(*wanted.begin())));
+  }
+  if (rules.empty()) throw InputError("no rule scales anything; give one a section such as `scale: {target: 50}`");
+  if (rules.size() > 1 && options.rules.empty() && !options.workloads.empty()) {
+    throw InputError("--workload: several rules could scale it; name those that do with --rule");
+  }
+  return rules;
+}
+
+}  // namespace
+
+NamedWorkload ParseWorkload(const std::string& text, const WorkloadKind& default_kind) {
+  NamedWorkload workload{.target{.kind = default_kind}};
+  const std::size_t brace = text.find('{');
+  if (brace != std::string::npos) workload.series = ParseSelection(text.substr(brace));
+  std::string path = text.substr(0, brace);
+  const std::size_t last_slash = path.rfind('/');
+  if (last_slash == std::string::npos) {
+    throw InputError(fmt::format("{} has no namespace; write [KIND/]NAMESPACE/NAME", QuotePromql(text)));
+  }
+  workload.target.name = CheckObjectName(path.substr(last_slash + 1));
+  path.resize(last_slash);
+  const std::size_t kind_end = path.rfind('/');
+  workload.target.name_space = CheckNamespace(path.substr(kind_end + 1));
+  if (kind_end != std::string::npos) workload.target.kind = ParseKind(path.substr(0, kind_end));
+  return workload;
+}
+
+std::vector<Binding> BindWorkloads(const Config& config, const WorkloadOptions& options, SeriesSource& source,
+                                   Warnings& warnings) {
+  std::set<ScaleTarget> named;
+  for (const NamedWorkload& workload : options.workloads) {
+    if (named.insert(workload.target).second) continue;
+    throw InputError(fmt::format("--workload: {} is given twice; remove one", workload.target.ToString()));
+  }
+  std::vector<Binding> bindings;
+  for (const RuleConfig* rule : ChooseRules(config, options)) {
+    for (Binding& binding : Binder(*rule, options, source, warnings).Bind()) bindings.push_back(std::move(binding));
+  }
+  return bindings;
+}
+
+}  // namespace foresail

@@ -1,0 +1,120 @@
+#include "kubernetes/manifests/plan.h"
+
+#include <algorithm>
+#include <set>
+
+#include "kubernetes/manifests/query.h"
+#include "series/error.h"
+
+namespace foresail {
+namespace {
+
+using Map = Yaml::Map;
+using List = Yaml::List;
+
+int MinOf(const RuleConfig& rule, Warnings& warnings) {
+  if (!rule.scale->min) return 1;
+  const double* min = std::get_if<double>(&*rule.scale->min);
+  if (!min) {
+    warnings.Add("rule {}: min is PromQL, so the autoscaler's own minimum is 1, and Foresail alone keeps to min",
+                 QuotePromql(rule.name));
+    return 1;
+  }
+  if (*min == 0) {
+    warnings.Add(
+        "rule {}: with min: 0, the load must be measured upstream of the pods, as at an ingress or a queue; otherwise "
+        "nothing wakes the workload",
+        QuotePromql(rule.name));
+  }
+  return static_cast<int>(*min);
+}
+
+int MaxOf(const RuleConfig& rule, int min, Warnings& warnings) {
+  if (!rule.scale->max) {
+    const int max = std::max(min, kDefaultMaxReplicas);
+    warnings.Add("rule {}: there is no max, so the autoscaler stops at {}; set `max` under `scale`",
+                 QuotePromql(rule.name), max);
+    return max;
+  }
+  if (const double* max = std::get_if<double>(&*rule.scale->max)) return static_cast<int>(*max);
+  throw InputError(fmt::format(
+      "rule {}: max is PromQL, but an autoscaler needs a fixed limit that holds when Prometheus is down; set max to a "
+      "number, with a rule for each different limit",
+      QuotePromql(rule.name)));
+}
+
+int CpuBackstopOf(const RuleConfig& rule, int max) {
+  if (!rule.scale->slo) return kCpuBackstopForTarget;
+  const std::optional<Slo> slo = FixedSlo(rule);
+  return slo ? CpuBackstopFor(*slo, max) : kHighestCpuBackstop;
+}
+
+int WholeSeconds(Duration duration) { return static_cast<int>(StepsIn(duration, std::chrono::seconds(1))); }
+
+}  // namespace
+
+std::vector<AutoscalerPlan> PlanAutoscalers(std::span<const Binding> bindings, std::optional<Duration> max_age,
+                                            Warnings& warnings) {
+  std::map<ScaleTarget, AutoscalerPlan> by_target;
+  for (const Binding& binding : bindings) {
+    const RuleConfig& rule = *binding.rule;
+    const int min = MinOf(rule, warnings);
+    const int max = MaxOf(rule, min, warnings);
+    // The largest proposal wins, and each is within its own rule's bounds.
+    AutoscalerPlan& autoscaler = by_target[binding.target];
+    autoscaler.min = std::max(autoscaler.min, min);
+    autoscaler.max = std::max(autoscaler.max, max);
+    autoscaler.cpu_backstop_percent = std::max(autoscaler.cpu_backstop_percent, CpuBackstopOf(rule, max));
+    autoscaler.triggers.push_back(
+        {rule.name, ShippedQuery(binding, max, max_age.value_or(DefaultMaxAge(rule)), warnings)});
+  }
+
+  std::vector<AutoscalerPlan> autoscalers;
+  for (auto& [target, autoscaler] : by_target) {
+    // Workloads of different kinds may share a name.
+    const bool is_taken = !autoscalers.empty() && autoscalers.back().target.name == target.name &&
+                          autoscalers.back().target.name_space == target.name_space;
+    autoscaler.name = is_taken ? UniqueSlug(target.name + ' ' + target.kind.name, 54) : target.name;
+    autoscaler.hpa_name = autoscaler.name;
+    autoscaler.target = target;
+    autoscalers.push_back(std::move(autoscaler));
+  }
+  return autoscalers;
+}
+
+void NameHpas(const std::map<ScaleTarget, std::string>& names, std::span<AutoscalerPlan> autoscalers) {
+  std::map<ScaleTarget, std::string> unused = names;
+  std::set<std::pair<std::string, std::string>> taken;
+  for (AutoscalerPlan& autoscaler : autoscalers) {
+    if (const auto given = unused.extract(autoscaler.target)) autoscaler.hpa_name = given.mapped();
+    if (taken.emplace(autoscaler.target.name_space, autoscaler.hpa_name).second) continue;
+    throw InputError(fmt::format("two HPAs in {} would be named {}; give each a name of its own",
+                                 autoscaler.target.name_space, autoscaler.hpa_name));
+  }
+  if (unused.empty()) return;
+  throw InputError(fmt::format("no rule scales {}; write a workload that one does, as [KIND/]NAMESPACE/NAME",
+                               unused.begin()->first.ToString()));
+}
+
+Yaml TargetRefOf(const ScaleTarget& target) {
+  return Map{{"apiVersion", target.kind.api_version}, {"kind", target.kind.name}, {"name", target.name}};
+}
+
+Yaml BehaviorOf(const ShippedHpa& hpa) {
+  const auto direction = [&](const HpaRules& rules) {
+    Map written{{"stabilizationWindowSeconds", WholeSeconds(rules.window)}};
+    if (hpa.zero_tolerance) written.emplace_back("tolerance", "0");
+    List policies;
+    for (const HpaRules::Limit& limit : rules.limits) {
+      policies.emplace_back(Map{{"type", limit.percent ? "Percent" : "Pods"},
+                                {"value", limit.value},
+                                {"periodSeconds", WholeSeconds(limit.period)}});
+    }
+    written.emplace_back("policies", policies);
+    return written;
+  };
+  const HpaBehavior behavior = hpa.Behavior();
+  return Map{{"scaleUp", direction(behavior.up)}, {"scaleDown", direction(behavior.down)}};
+}
+
+}  // namespace foresail
