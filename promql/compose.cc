@@ -18,8 +18,8 @@ void AddMatchers(const Selection& selection, std::vector<Matcher>& matchers) {
 
 std::string Write(const LocalExpr& expr) {
   std::string text = WriteSelector(expr.matchers);
-  if (expr.function != LocalExpr::Function::kNone) {
-    text = fmt::format("{}({}[{}])", expr.function == LocalExpr::Function::kRate ? "rate" : "increase", text,
+  if (expr.function != RangeFunction::kNone) {
+    text = fmt::format("{}({}[{}])", expr.function == RangeFunction::kRate ? "rate" : "increase", text,
                        FormatDuration(expr.range));
   }
   if (expr.aggregation == LocalExpr::Aggregation::kNone) return text;

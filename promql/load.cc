@@ -35,7 +35,7 @@ Grouping Combine(const Grouping& outer, const Grouping& inner) {
 }
 
 void CollectFeeds(const Expr& expr, Feed above, std::vector<Feed>& feeds) {
-  if (!expr.modifiers.empty() && expr.kind != kBinary) return;  // It reads the past.
+  if (!expr.modifiers.empty()) return;  // It reads the past.
   if (expr.kind == kAggregation && !expr.Is(kAggregation, {"topk", "bottomk"})) {
     above.grouping = Combine(above.grouping, expr.grouping);
   }

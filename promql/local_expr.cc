@@ -1,29 +1,14 @@
 #include "promql/local_expr.h"
 
-#include "series/error.h"
-
 namespace foresail {
 namespace {
 
 using enum Expr::Kind;
 
-bool IsPlainSelector(const Expr& expr) { return expr.kind == kSelector && expr.modifiers.empty(); }
-
 std::optional<LocalExpr> LowerVector(const Expr& expr) {
-  if (IsPlainSelector(expr) && expr.range.empty()) return LocalExpr{expr.matchers};
-  if (!expr.Is(kCall, {"rate", "increase"}) || expr.operands.size() != 1) return std::nullopt;
-  const Expr& selector = expr.operands.front();
-  // Only some servers allow a range in bare seconds.
-  const bool has_duration = selector.range.find_first_not_of("0123456789.") != std::string::npos;
-  if (!IsPlainSelector(selector) || !has_duration || !std::isdigit(static_cast<unsigned char>(selector.range[0]))) {
-    return std::nullopt;
-  }
-  const Duration range = ParseDuration(selector.range);
-  if (range == Duration::zero()) throw InputError("a range of zero holds no samples; write one such as [2m]");
-  // These functions drop the name, and series of different names could then collide.
-  if (selector.Metric().empty()) return std::nullopt;
-  return LocalExpr{selector.matchers, expr.text == "rate" ? LocalExpr::Function::kRate : LocalExpr::Function::kIncrease,
-                   range};
+  if (expr.kind != kSelector && !expr.Is(kCall, {"rate", "increase"})) return std::nullopt;
+  const std::optional<Sampling> sampling = SamplingOf(expr);
+  return sampling && sampling->offset == Duration::zero() ? std::optional(LocalExpr{*sampling}) : std::nullopt;
 }
 
 }  // namespace

@@ -2,20 +2,15 @@
 
 #include <optional>
 #include <span>
-#include <vector>
 
-#include "promql/syntax.h"
+#include "promql/sampling.h"
 
 namespace foresail {
 
-// The PromQL that we compute ourselves: aggregation(function(selector[range])), with the first two optional.
-struct LocalExpr {
-  enum class Function { kNone, kRate, kIncrease };
+// The PromQL that we compute as its series stream in: aggregation(rate(selector[range])), with the first two optional.
+struct LocalExpr : Sampling {
   enum class Aggregation { kNone, kSum, kAvg, kMin, kMax };
 
-  std::vector<Matcher> matchers;
-  Function function = Function::kNone;
-  Duration range{};
   Aggregation aggregation = Aggregation::kNone;
   Grouping grouping;
 };

@@ -19,7 +19,7 @@ std::optional<LabelNames> LabelsOfOperation(const Expr& expr) {
   if (IsScalar(left)) return LabelsOf(right);
   if (IsScalar(right) || expr.Is(kBinary, {"and", "unless"})) return LabelsOf(left);
   const std::optional<LabelNames> labels = LabelsOf(left);
-  return expr.modifiers.empty() && labels == LabelsOf(right) ? labels : std::nullopt;
+  return expr.pairing.IsPlain() && labels == LabelsOf(right) ? labels : std::nullopt;
 }
 
 std::optional<LabelNames> LabelsOf(const Expr& expr) {

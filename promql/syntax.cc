@@ -93,17 +93,23 @@ class Parser {
     return names;
   }
 
+  Pairing PairingHere() {
+    const auto accept = [&](std::string_view word) { return SeesKeyword({word}) && !Take().text.empty(); };
+    Pairing pairing{.gives_bool = accept("bool")};
+    if (!SeesKeyword({"on", "ignoring"})) return pairing;
+    pairing.labels = {Lowercase(Take().text) == "ignoring", LabelNames()};
+    if (!SeesKeyword({"group_left", "group_right"})) return pairing;
+    pairing.many = Lowercase(Take().text) == "group_left" ? Pairing::Many::kLeft : Pairing::Many::kRight;
+    if (Sees("(")) pairing.copied = LabelNames();
+    return pairing;
+  }
+
   Expr Operation(int least_precedence) {
     Expr left = Signed();
     while (!rest_.empty() && PrecedenceOf(rest_.front()) >= least_precedence) {
       Require(++operators_ <= kMostOperators);
       const int precedence = PrecedenceOf(rest_.front());
-      Expr binary{.kind = kBinary, .text = Lowercase(Take().text)};
-      while (SeesKeyword({"bool", "on", "ignoring", "group_left", "group_right"})) {
-        const std::string modifier = Lowercase(Take().text);
-        binary.modifiers += " " + modifier;
-        if (modifier != "bool") binary.modifiers += " " + WriteLabelList(Sees("(") ? LabelNames() : Grouping{}.labels);
-      }
+      Expr binary{.kind = kBinary, .text = Lowercase(Take().text), .pairing = PairingHere()};
       binary.operands.push_back(std::move(left));
       binary.operands.push_back(Operation(precedence == kPowerPrecedence ? precedence : precedence + 1));
       left = std::move(binary);

@@ -25,6 +25,18 @@ struct Grouping {
   Labels Of(Labels input) const;
 };
 
+// What follows a binary operator: its bool, on or ignoring, and group_left or group_right.
+struct Pairing {
+  enum class Many { kNeither, kLeft, kRight };
+
+  bool gives_bool = false;
+  Grouping labels{.without = true};  // Those by which series are paired.
+  Many many = Many::kNeither;
+  std::vector<std::string> copied;  // From the side that has one series to the side that has many.
+
+  bool IsPlain() const { return !gives_bool && labels.without && labels.labels.empty() && many == Many::kNeither; }
+};
+
 // Any PromQL, as a tree. Only its grammar is checked: types and function names are the server's to judge.
 struct Expr {
   enum class Kind { kNumber, kString, kSelector, kSubquery, kCall, kAggregation, kBinary, kNegation };
@@ -34,8 +46,9 @@ struct Expr {
   std::vector<Expr> operands;
   std::vector<Matcher> matchers;  // A selector's, with the metric's name among them.
   std::string range;              // What stood in [], such as 1m or 1h:15s.
-  std::string modifiers;          // An offset and @; or an operator's bool, on and group_left.
+  std::string modifiers;          // An offset and @.
   Grouping grouping;
+  Pairing pairing;
 
   bool Is(Kind other, std::initializer_list<std::string_view> names) const {
     return kind == other && std::find(names.begin(), names.end(), text) != names.end();

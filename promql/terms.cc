@@ -12,15 +12,15 @@ using enum Expr::Kind;
 
 Expr Number(std::string text) { return {.kind = kNumber, .text = std::move(text)}; }
 
-Expr Binary(Expr left, std::string name, std::string modifiers, Expr right) {
+Expr Binary(Expr left, std::string name, Pairing pairing, Expr right) {
   return {.kind = kBinary,
           .text = std::move(name),
           .operands = {std::move(left), std::move(right)},
-          .modifiers = std::move(modifiers)};
+          .pairing = std::move(pairing)};
 }
 
 // 1 for each of its series.
-Expr One(const Expr& expr) { return Binary(expr, "^", "", Number("0")); }
+Expr One(const Expr& expr) { return Binary(expr, "^", {}, Number("0")); }
 
 bool IsSum(const Expr& expr) { return expr.Is(kAggregation, {"sum"}); }
 
@@ -33,7 +33,7 @@ Expr Present(Expr expr, EndedRates rates) {
       !expr.operands[0].Metric().empty()) {
     Expr latest = expr.operands[0];
     latest.range.clear();
-    return Binary(std::move(expr), "and", " ignoring (__type__, __unit__)", std::move(latest));
+    return Binary(std::move(expr), "and", {.labels = {true, {"__type__", "__unit__"}}}, std::move(latest));
   }
   for (Expr& operand : expr.operands) operand = Present(std::move(operand), rates);
   return expr;
@@ -73,9 +73,9 @@ class Rewriter {
     const Expr& left = expr.operands[0];
     const Expr& right = expr.operands[1];
     if (IsScalar(left) || IsScalar(right)) return Terms(IsScalar(left) ? right : left);
-    if (expr.Is(kBinary, {"+", "or"})) return Binary(Terms(left), expr.text, expr.modifiers, Terms(right));
-    if (expr.Is(kBinary, {"and", "unless"})) return Binary(Terms(left), expr.text, expr.modifiers, right);
-    if (expr.Is(kBinary, {"*", "/", "-"})) return Binary(Terms(left), "*", expr.modifiers, One(right));
+    if (expr.Is(kBinary, {"+", "or"})) return Binary(Terms(left), expr.text, expr.pairing, Terms(right));
+    if (expr.Is(kBinary, {"and", "unless"})) return Binary(Terms(left), expr.text, expr.pairing, right);
+    if (expr.Is(kBinary, {"*", "/", "-"})) return Binary(Terms(left), "*", expr.pairing, One(right));
     return OneTerm(expr);
   }
 

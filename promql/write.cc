@@ -32,6 +32,16 @@ std::string WriteArguments(const Expr& expr) {
   return fmt::to_string(fmt::join(written, ", "));
 }
 
+std::string WritePairing(const Pairing& pairing) {
+  const bool groups = pairing.many != Pairing::Many::kNeither;
+  std::string text = pairing.gives_bool ? " bool" : "";
+  if (groups || !pairing.labels.without || !pairing.labels.labels.empty()) {
+    text += (pairing.labels.without ? " ignoring " : " on ") + WriteLabelList(pairing.labels.labels);
+  }
+  if (!groups) return text;
+  return text + (pairing.many == Pairing::Many::kLeft ? " group_left " : " group_right ") + WriteLabelList(pairing.copied);
+}
+
 }  // namespace
 
 std::string WriteExpr(const Expr& expr) {
@@ -50,7 +60,7 @@ std::string WriteExpr(const Expr& expr) {
     case kAggregation:
       return WriteAggregation(expr.text, expr.grouping, WriteArguments(expr));
     case kBinary:
-      return fmt::format("{} {}{} {}", WriteOperand(expr.operands[0]), expr.text, expr.modifiers,
+      return fmt::format("{} {}{} {}", WriteOperand(expr.operands[0]), expr.text, WritePairing(expr.pairing),
                          WriteOperand(expr.operands[1]));
     case kNegation:
       return expr.text + WriteOperand(expr.operands[0]);

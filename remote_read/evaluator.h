@@ -7,12 +7,9 @@
 #include "promql/local_expr.h"
 #include "remote_read/dialect.h"
 #include "remote_read/grid_result.h"
-#include "remote_read/wire/sample.h"
+#include "remote_read/sampler.h"
 
 namespace foresail {
-
-// How far before an instant its samples can lie, inclusively.
-Duration Reach(const LocalExpr& expr, Dialect dialect, Duration lookback);
 
 // Computes an expression on a grid as Prometheus would, from one input series at a time.
 class Evaluator {
@@ -27,29 +24,16 @@ class Evaluator {
   GridResult Finish() &&;
 
  private:
-  struct Point {
-    std::int64_t index;
-    double value;
-  };
-
-  void FindLatest(const std::vector<Sample>& samples, Duration reach);
-  void FindPresence(const std::vector<Sample>& samples);
-  void FindRates(std::vector<Sample>& samples);
   Labels ResultLabels(Labels labels) const;
-  void Fold(const Labels& group);
+  void Fold(const Labels& group, std::span<const Point> points);
 
   const LocalExpr& expr_;
-  Dialect dialect_;
-  Duration reach_;
-  Duration lookback_;
+  Sampler sampler_;
+  Sampler presence_;  // Of the selector alone: a rate outlives its series by most of its range, and reads low meanwhile.
   bool count_terms_;
   GridResult result_;
   std::map<Labels, std::vector<std::uint32_t>> counts_;  // For a sum or mean, of the inputs at each instant.
-  // Of the current input. A point can be NaN, which spoils a sum as a missing point does not.
-  std::vector<Point> points_;
-  std::vector<bool>
-      present_;  // At each instant, whether its selector alone would find it. Only to count a rate's terms.
-  std::vector<std::size_t> resets_;
+  std::vector<bool> present_;                            // Of the current input. Only to count a rate's terms.
 };
 
 }  // namespace foresail

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "promql/inspect.h"
+#include "promql/pod_join.h"
 #include "promql/write.h"
 #include "remote_read/api_client.h"
 #include "remote_read/arrivals.h"
@@ -46,9 +47,12 @@ class PrometheusSource final : public SeriesSource {
     const std::optional<LocalExpr> expr = Parse(query.expr);
     return NamingServer([&] {
       const auto by_query = [&] { return query_range_.Read(query, stop); };
-      if (!expr) return by_query();
+      // One instant of a join costs the server less than sending us its series would.
+      const std::optional<Expr> join = expr || query.grid.count == 1 ? std::nullopt : ParsePodJoin(query.expr);
+      if (!expr && !join) return by_query();
       return EitherWay(query.expr, stop, by_query, [&](Dialect dialect) {
-        return remote_.Read(Without(query.unwanted, *expr), dialect, query, stop);
+        return join ? remote_.ReadJoin(*join, dialect, query, stop)
+                    : remote_.Read(Without(query.unwanted, *expr), dialect, query, stop);
       });
     });
   }

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "promql/pod_join.h"
 #include "promql/terms.h"
+#include "remote_read/join/evaluator.h"
 #include "remote_read/wire/matrix_reply.h"
 
 namespace foresail {
@@ -52,7 +54,7 @@ void QueryRangeReader::AddTerms(const Query& query, std::vector<GridSeries>& sum
 }
 
 std::vector<GridSeries> QueryRangeReader::ReadValues(const Query& query, const std::stop_token& stop) {
-  return ReadInSlices(query, kMaxPoints, [&](TimeGrid grid) {
+  return ReadInSlices(query, ParsePodJoin(query.expr) ? kJoinInstants : kMaxPoints, [&](TimeGrid grid) {
     if (grid.Last() < WallClock() - kPastAnyLatencyOffset || !IsVictoriaMetrics(stop))
       return Ask(query, grid, 0s, stop);
     if (grid.count > 1) return Ask(query, grid, kPastAnyLatencyOffset, stop);

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <optional>
 
+#include "promql/pod_join.h"
+#include "promql/terms.h"
 #include "remote_read/arrivals.h"
 #include "remote_read/evaluator.h"
+#include "remote_read/join/evaluator.h"
 
 namespace foresail {
 namespace {
@@ -25,6 +28,18 @@ std::vector<GridSeries> RemoteReader::Read(const LocalExpr& expr, Dialect dialec
                       [&](const TimeGrid& slice) { return ReadSlice(expr, dialect, query, slice, stop); });
 }
 
+std::vector<GridSeries> RemoteReader::ReadJoin(const Expr& join, Dialect dialect, const Query& query,
+                                               const std::stop_token& stop) {
+  const std::optional<Expr> terms = query.count_terms ? ParsePodJoin(CountTerms(query.expr).expr) : std::nullopt;
+  const auto fetch = [&](RawQuery wanted, const std::function<void()>& begin, const RawSeriesSink& sink) {
+    ReadStored(std::move(wanted), stop, begin, sink);
+  };
+  return ReadInSlices(query, kJoinInstants, [&](const TimeGrid& slice) {
+    return JoinEvaluator(join, terms ? &*terms : nullptr, dialect, api_.config().lookback_delta, slice)
+        .Run(fetch, query.max_series);
+  });
+}
+
 std::vector<Arrivals> RemoteReader::ReadArrivals(const ArrivalsQuery& query, const std::stop_token& stop) {
   std::optional<ArrivalsTally> tally;
   ReadStored(
@@ -38,8 +53,9 @@ GridResult RemoteReader::ReadSlice(const LocalExpr& expr, Dialect dialect, const
   const Duration lookback = api_.config().lookback_delta;
   std::optional<Evaluator> evaluator;
   std::optional<Labels> histogram;
+  const Sampler sampler(expr, dialect, lookback, grid);
   ReadStored(
-      {expr.matchers, grid.start - Reach(expr, dialect, lookback), grid.Last()}, stop,
+      {expr.matchers, sampler.first(), sampler.last()}, stop,
       [&] { evaluator.emplace(expr, dialect, lookback, grid, query.max_series, query.count_terms); },
       [&](RawSeries& series) {
         if (series.skipped_histograms > 0) histogram = series.labels;

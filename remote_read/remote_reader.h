@@ -35,8 +35,9 @@ class RemoteReader {
  public:
   explicit RemoteReader(ApiClient& api) : api_(api) {}
 
-  // Both throw ReadError, AmbiguousLabels or UnknownChunkEncoding.
+  // All throw ReadError, AmbiguousLabels or UnknownChunkEncoding.
   std::vector<GridSeries> Read(const LocalExpr& expr, Dialect dialect, const Query& query, const std::stop_token& stop);
+  std::vector<GridSeries> ReadJoin(const Expr& join, Dialect dialect, const Query& query, const std::stop_token& stop);
   std::vector<Arrivals> ReadArrivals(const ArrivalsQuery& query, const std::stop_token& stop);
 
  private:

@@ -99,7 +99,7 @@ std::vector<GridSeries> FakePrometheus::Read(const Query& query, const std::stop
               .lag = evaluated_[expr.rule] - query.grid.start};
   if (const Fault* slow = Find(kSlowReply, reply)) hooks_.wait(std::min(slow->amount, slow->to - now_));
   Evaluator evaluator(expr.parsed, {}, kLookback, query.grid, query.max_series, query.count_terms);
-  Select(reply, expr.is_current, query.grid.start - Reach(expr.parsed, {}, kLookback), query.grid.Last(),
+  Select(reply, expr.is_current, Sampler(expr.parsed, {}, kLookback, query.grid).first(), query.grid.Last(),
          std::bind_front(&Evaluator::Add, &evaluator));
   reply.series = std::move(evaluator).Finish().Series();
   for (const Kind kind : {kPartialReply, kRepeatedReply, kLateSamples, kLatePod})

@@ -66,7 +66,7 @@ TEST(ParseLocalExpr, ReadsEveryPart) {
   const LocalExpr expr =
       Parse(R"(max(increase(x{a!~`\d`, b='\'\x41\101\u00e9\u20ac\U0001F600\n'}[90s])) without (c, d))");
   EXPECT_EQ(expr.aggregation, LocalExpr::Aggregation::kMax);
-  EXPECT_EQ(expr.function, LocalExpr::Function::kIncrease);
+  EXPECT_EQ(expr.function, RangeFunction::kIncrease);
   EXPECT_EQ(expr.range, 90s);
   EXPECT_TRUE(expr.grouping.without);
   EXPECT_THAT(expr.grouping.labels, ElementsAre("c", "d"));

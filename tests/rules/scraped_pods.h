@@ -30,7 +30,7 @@ class ScrapedPods final : public SeriesSource {
     if (query.expr.find("requests_total") == std::string::npos) return others_->Read(query, stop);
     const LocalExpr expr = ParseLocalExpr(Tokenize(query.expr)).value();
     Evaluator evaluator(expr, {}, kLookback, query.grid, query.max_series, query.count_terms);
-    Select(query.grid.start - Reach(expr, {}, kLookback), query.grid.Last(),
+    Select(Sampler(expr, {}, kLookback, query.grid).first(), query.grid.Last(),
            std::bind_front(&Evaluator::Add, &evaluator));
     return std::move(evaluator).Finish().Series();
   }

@@ -88,6 +88,34 @@ def test_case_4_what_we_compute_equals_prometheus_own_answer(prometheus, proxy, 
     assert not proxy.requests_to(QUERY_RANGE)
 
 
+@pytest.mark.parametrize(
+    "expr",
+    [
+        "sum by (app) (rate(M[1m]) and on (pod) M > 500)",
+        "rate(M[1m]) unless on (pod) max_over_time(M[5m] offset 3m) >= 900",
+        "min by (pod) (M < 300 or 2 * last_over_time(M[2m]))",
+        "sum_over_time(M[2m]) / count_over_time(M[2m]) - min_over_time(M[45s])",
+        "increase(M[2m]) * on (app) group_left () avg by (app) (M ^ 0.5)",
+        "count by (app) (M) + ignoring (pod) max without (pod) (M != 0)",
+        'label_replace(sum(rate(M[1m])) and on () (M == 0), "deployment", "web", "", "")',
+    ],
+)
+@pytest.mark.parametrize("metric", ["requests_total", "churn_total"])
+def test_a_join_of_pods_equals_prometheus_own_answer(prometheus, proxy, connect, expr, metric):
+    start = CHURN_START if metric == "churn_total" else START
+    expr = re.sub(r"\bM\b", metric + '{pod=~".+-[0-9]+"}', expr)
+    grid = {"start": start - 60, "step": 5, "count": 1500}  # More than one slice.
+    assert_agree(connect(proxy.url).read(expr, **grid), own_answer(prometheus, expr, **grid))
+    assert not proxy.requests_to(QUERY_RANGE)
+
+
+def test_a_join_that_prometheus_refuses_is_refused(prometheus, connect):
+    expr = 'queue{pod=~".+"} / on (app) queue{pod=~".+"}'
+    for mode, cause in ("remote_read", "two series for"), ("query_range", "duplicate series"):
+        with pytest.raises(ReadFailed, match=f"rejected: .*{cause}"):
+            connect(prometheus.url, read=mode).read(expr)
+
+
 def test_equality_on_a_value_with_regex_characters_is_literal(prometheus, connect):
     source = connect(prometheus.url, read="remote_read")
     assert_agree(source.read('queue{app="web.v2"}'), own_answer(prometheus, 'queue{app="web.v2"}'))

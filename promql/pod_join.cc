@@ -1,0 +1,73 @@
+#include "promql/pod_join.h"
+
+#include <charconv>
+
+#include "promql/inspect.h"
+#include "promql/sampling.h"
+#include "series/error.h"
+
+namespace foresail {
+namespace {
+
+using enum Expr::Kind;
+
+bool NamesPods(const Matcher& matcher) { return matcher.name() == "pod" && !matcher.Matches(""); }
+
+// Such as label_replace(v, "deployment", "web", "", "").
+bool SetsConstantLabel(const Expr& expr) {
+  const std::vector<Expr>& arguments = expr.operands;
+  return expr.Is(kCall, {"label_replace"}) && arguments.size() == 5 &&
+         std::all_of(arguments.begin() + 1, arguments.end(), [](const Expr& one) { return one.kind == kString; }) &&
+         !arguments[1].text.empty() && arguments[2].text.find('$') == std::string::npos && arguments[3].text.empty() &&
+         arguments[4].text.empty();
+}
+
+bool IsComputable(const Expr& expr);
+
+bool IsComputableOperation(const Expr& expr) {
+  const Expr& left = expr.operands[0];
+  const Expr& right = expr.operands[1];
+  const Pairing& pairing = expr.pairing;
+  if (pairing.gives_bool || pairing.many == Pairing::Many::kRight || !pairing.copied.empty()) return false;
+  const bool is_arithmetic = expr.Is(kBinary, {"+", "-", "*", "/", "^"});
+  if (ConstantOf(right)) {
+    return pairing.IsPlain() && (is_arithmetic || expr.Is(kBinary, {"==", "!=", "<", "<=", ">", ">="})) &&
+           IsComputable(left);
+  }
+  if (ConstantOf(left)) return pairing.IsPlain() && is_arithmetic && IsComputable(right);
+  const bool is_set = expr.Is(kBinary, {"and", "or", "unless"}) && pairing.many == Pairing::Many::kNeither;
+  return (is_arithmetic || is_set) && IsComputable(left) && IsComputable(right);
+}
+
+bool IsComputable(const Expr& expr) {
+  if (const std::optional<Sampling> sampling = SamplingOf(expr)) {
+    return std::any_of(sampling->matchers.begin(), sampling->matchers.end(), NamesPods);
+  }
+  if (expr.kind == kBinary) return IsComputableOperation(expr);
+  const bool aggregates = expr.Is(kAggregation, {"sum", "avg", "min", "max", "count"}) && expr.operands.size() == 1;
+  return (aggregates || SetsConstantLabel(expr)) && IsComputable(expr.operands.front());
+}
+
+bool Joins(const Expr& expr) {
+  return expr.kind == kBinary && std::none_of(expr.operands.begin(), expr.operands.end(), IsScalar);
+}
+
+}  // namespace
+
+std::optional<Expr> ParsePodJoin(std::string_view expr) try {
+  std::optional<Expr> tree = TryToParse(expr);
+  return tree && tree->Contains(Joins) && IsComputable(*tree) ? std::move(tree) : std::nullopt;
+} catch (const InputError&) {
+  return std::nullopt;  // The server will say what is wrong with it.
+}
+
+std::optional<double> ConstantOf(const Expr& expr) {
+  const std::string_view text = expr.text;
+  const bool may_be_octal = text.size() > 1 && text[0] == '0' && text[1] != '.';
+  double value = 0;
+  if (expr.kind != kNumber || may_be_octal) return std::nullopt;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return end == text.end() && error == std::errc() ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace foresail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "promql/syntax.h"
+
+namespace foresail {
+
+// A pod join combines several selectors, each of which names the pods that it wants. Over a long time, Prometheus would
+// hold every pod's series at every instant in memory to answer one, so we fetch the series and join them ourselves.
+//
+// Nothing for any other PromQL, or if it uses more of the language than we compute.
+std::optional<Expr> ParsePodJoin(std::string_view expr);
+
+// The value of a number as PromQL writes it in decimals.
+std::optional<double> ConstantOf(const Expr& expr);
+
+}  // namespace foresail
