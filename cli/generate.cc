@@ -5,6 +5,7 @@
 #include "cli/group_flag.h"
 #include "exporter/agent/haproxy_config.h"
 #include "kubernetes/import/from_hpa.h"
+#include "kubernetes/manifests/cpu_requests.h"
 #include "kubernetes/manifests/hpa.h"
 #include "kubernetes/manifests/keda.h"
 #include "kubernetes/manifests/prometheus.h"
@@ -68,6 +69,13 @@ std::function<int()> Printing(const std::shared_ptr<Options>& options,
   };
 }
 
+class NoServer : public SeriesSource {
+ public:
+  std::vector<GridSeries> Read(const Query& /*query*/, const std::stop_token& /*stop*/) override {
+    throw ReadError(ReadError::Kind::kUnreachable, "--offline is given");
+  }
+};
+
 // What `keda` and `hpa` share.
 struct AutoscalerFlags {
   std::string config_file;
@@ -79,24 +87,26 @@ struct AutoscalerFlags {
   std::optional<Duration> scale_down_window = ShippedHpa{}.scale_down_window;
   std::optional<Duration> max_age;
   bool cluster_tolerance = false;
+  bool offline = false;
 
   std::vector<Flag> DescribeWith(std::initializer_list<Flag> more) {
     std::vector<Flag> flags{
         ConfigFlag(&config_file),
         {"--rule", "NAME", &finding.rules, "Only this rule; may be repeated"},
         {"--workload", "[KIND/]NAMESPACE/NAME", &workloads,
-         "What the rules scale; may be repeated. By default their text tells, or else their live series"},
+         "What the rules scale; may be repeated. By default their `workload` or text tells, or else their live series"},
         {"--name-label", "LABEL", &finding.name_label, "The label that names a series' workload, if not a usual one"},
         {"--namespace-label", "LABEL", &finding.namespace_label, "Likewise for its namespace"},
         {"--namespace", "NAME", &finding.name_space, "The namespace where no label tells"},
         {"--kind", "KIND", &kind, "The kind where no label tells"},
-        {"--hpa-name", "WORKLOAD=NAME", &hpa_names, "A workload's HPA, if not named after it; may be repeated"},
+        {"--hpa-name", "WORKLOAD=NAME", &hpa_names,
+         "A workload's HPA, if not its rule's `hpa` or its own name; may be repeated"},
         {"--cpu-backstop", "PERCENT", &cpu_backstop,
          "Also scale up above this CPU utilisation, or with 0 never (default: 90, or from the slo)"},
         {"--scale-down-window", "DURATION", &scale_down_window, "The autoscaler's own wait, on top of the hold"},
         {"--max-age", "DURATION", &max_age, "How long a recommendation is followed; by default 2 intervals plus 1m"},
-        {"--cluster-tolerance", "", &cluster_tolerance,
-         "Leave out `tolerance`: for Kubernetes before 1.33, KEDA before 2.18"}};
+        {"--cluster-tolerance", "", &cluster_tolerance, "Leave out `tolerance`: for Kubernetes before 1.33, KEDA 2.17"},
+        {"--offline", "", &offline, "Ask Prometheus nothing, and take it that every container has a CPU request"}};
     flags.insert(flags.end(), more);
     return flags;
   }
@@ -116,10 +126,13 @@ struct AutoscalerFlags {
     for (const std::string& workload : workloads) {
       options.workloads.push_back(WithPlace("--workload", [&] { return ParseWorkload(workload, options.kind); }));
     }
-    const auto source = ConnectToPrometheus(config.prometheus);
-    auto autoscalers = PlanAutoscalers(BindWorkloads(config, options, *source, warnings), max_age, warnings);
+    const std::unique_ptr<SeriesSource> source =
+        offline ? std::make_unique<NoServer>() : ConnectToPrometheus(config.prometheus);
+    auto autoscalers = PlanAutoscalers(BindWorkloads(config, options, *source, warnings), max_age, *source, warnings);
     WithPlace("--hpa-name", [&] { NameHpas(ParseHpaNames(hpa_names, options.kind), autoscalers); });
     for (AutoscalerPlan& one : autoscalers) one.cpu_backstop_percent = cpu_backstop.value_or(one.cpu_backstop_percent);
+    const WithoutRequest action = cpu_backstop ? WithoutRequest::kKeep : WithoutRequest::kLeaveOut;
+    if (!offline) CheckCpuRequests(autoscalers, action, *source, warnings);
     return autoscalers;
   }
 };
@@ -127,7 +140,20 @@ struct AutoscalerFlags {
 struct KedaFlags : AutoscalerFlags {
   KedaOptions keda;
   std::vector<std::string> headers;
+  std::string auth_modes;
 };
+
+std::vector<std::string> ParseAuthModes(const KedaFlags& flags) {
+  if (flags.auth_modes.empty()) return {};
+  if (flags.keda.authentication.empty()) {
+    throw InputError(
+        "--auth-modes says what your own TriggerAuthentication holds; name that with --trigger-authentication");
+  }
+  if (RE2::FullMatch(flags.auth_modes, "(basic|bearer|custom|tls)(,(basic|bearer|custom|tls))*"))
+    return {flags.auth_modes};
+  throw InputError(fmt::format("--auth-modes cannot be {}; write basic, bearer, custom or tls, or several with commas",
+                               QuotePromql(flags.auth_modes)));
+}
 
 std::vector<Yaml> GenerateKeda(const KedaFlags& flags, Warnings& warnings) {
   const ShippedHpa hpa = flags.Settings();
@@ -142,6 +168,7 @@ std::vector<Yaml> GenerateKeda(const KedaFlags& flags, Warnings& warnings) {
   if (!keda.authentication.empty())
     WithPlace("--trigger-authentication", [&] { CheckObjectName(keda.authentication); });
   keda.headers = ParsePairs("--header", flags.headers);
+  keda.auth_modes = ParseAuthModes(flags);
   return KedaManifests(flags.Plan(config, warnings), hpa, config.prometheus, keda, warnings);
 }
 
@@ -149,13 +176,15 @@ Command KedaCommand() {
   const auto flags = std::make_shared<KedaFlags>();
   return {
       .name = "keda",
-      .summary = "Write a ScaledObject for each workload",
+      .summary = "Write a ScaledObject for each workload, for KEDA 2.17 or later",
       .example = "foresail generate keda --config.file foresail.yml | kubectl apply -f -",
       .flags = flags->DescribeWith(
           {{"--prometheus.url", "URL", &flags->keda.server, "Where KEDA finds Prometheus, if not as in the file"},
            {"--header", "NAME=VALUE", &flags->headers, "A header for Prometheus that is no secret; may be repeated"},
            {"--trigger-authentication", "NAME", &flags->keda.authentication, "Use this one, and write none"},
-           {"--adopt-hpa", "", &flags->keda.adopt_hpa, "Take over the HPA with the workload's name, or --hpa-name"}}),
+           {"--auth-modes", "MODES", &flags->auth_modes,
+            "What that one holds, unless a pod identity: basic,tls and the like"},
+           {"--adopt-hpa", "", &flags->keda.adopt_hpa, "Take over the workload's HPA, with no gap"}}),
       .run = Printing(flags, GenerateKeda)};
 }
 

@@ -4,6 +4,8 @@
 #include <re2/re2.h>
 
 #include "promql/inspect.h"
+#include "promql/shape.h"
+#include "promql/write.h"
 
 namespace foresail {
 namespace {
@@ -89,7 +91,22 @@ TotalCheck Check(const Expr& expr, bool summed) {
   return {};
 }
 
+// `or` adds its right side unless the left has a series with the very same labels.
+bool AddsUnlabelledSeries(const Expr& expr) {
+  if (expr.kind == kAggregation || expr.Is(kCall, {"label_replace", "label_join", "scalar"})) return false;
+  if (expr.Is(kBinary, {"or"}) && expr.modifiers.empty() && expr.operands[1].Is(kCall, {"vector"})) {
+    if (!ShapeOf(WriteExpr(expr.operands[0])).labels.value_or(LabelNames{}).empty()) return true;
+  }
+  // Matching it against other series may drop it again.
+  const bool matches = expr.kind == kBinary && expr.text != "or" && std::ranges::none_of(expr.operands, IsScalar);
+  return !matches && std::ranges::any_of(expr.operands, AddsUnlabelledSeries);
+}
+
 }  // namespace
+
+std::string_view StraySeriesProblem(std::string_view expr) {
+  return AddsUnlabelledSeries(TryToParse(expr).value_or(Expr{})) ? kStraySeriesProblem : "";
+}
 
 TotalCheck CheckTotal(std::string_view expr) { return Check(TryToParse(expr).value_or(Expr{}), false); }
 

@@ -13,4 +13,12 @@ struct TotalCheck {
 
 TotalCheck CheckTotal(std::string_view expr);
 
+inline constexpr std::string_view kStraySeriesProblem =
+    "expr gives a series with no labels beside the workloads' own, as `or vector(0)` does after `sum by`; give the 0 "
+    "their labels, as in `or vector(0) * on () group_right () max by (namespace, deployment) "
+    "(kube_deployment_spec_replicas{namespace=\"shop\"})`";
+
+// That problem if the text shows it, or else nothing.
+std::string_view StraySeriesProblem(std::string_view expr);
+
 }  // namespace foresail

@@ -19,7 +19,7 @@ struct ShippedHpa {
 };
 
 // KEDA removes the last pod once the count asked for has been 0 for this long.
-inline constexpr Duration kKedaCooldown = std::chrono::minutes(5);
+inline constexpr Duration kKedaCooldown = ShippedHpa{}.scale_down_window;
 
 // The backstop is the CPU utilisation that scales up when Prometheus cannot. It is high, as the larger proposal wins.
 inline constexpr int kCpuBackstopForTarget = 90;

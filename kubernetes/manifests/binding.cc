@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
+#include "kubernetes/manifests/broker.h"
 #include "promql/local_expr.h"
+#include "promql/total.h"
 #include "series/error.h"
 
 namespace foresail {
@@ -18,11 +21,29 @@ constexpr std::array kNameLabels{"deployment",
                                  "workload",
                                  "destination_workload",
                                  "k8s_deployment_name",
+                                 "k8s_statefulset_name",
                                  "app",
                                  "app_kubernetes_io_name",
                                  "exported_service",
                                  "service",
                                  "job"};
+// Those of the above that a scrape gives to whatever it scrapes.
+constexpr std::array kScrapeLabels{"app", "app_kubernetes_io_name", "service", "job"};
+
+constexpr std::size_t kLongestScaledObjectName = 63;
+
+// OpenTelemetry's k8s.namespace.name may reach Prometheus with its dots, or as k8s_namespace_name.
+std::string Underscored(std::string label) {
+  std::replace_if(
+      label.begin(), label.end(), [](unsigned char c) { return !std::isalnum(c); }, '_');
+  return label;
+}
+
+std::optional<WorkloadKind> KindNamedBy(const std::string& label) {
+  const std::string plain = Underscored(label);
+  if (plain == "k8s_statefulset_name") return KindOfLabel("statefulset");
+  return KindOfLabel(plain);
+}
 
 LabelNames NamesIn(const Labels& labels) {
   LabelNames names;
@@ -33,8 +54,12 @@ LabelNames NamesIn(const Labels& labels) {
 // Empty if there is none.
 std::string PickLabel(const LabelNames& names, const std::string& chosen, std::span<const char* const> usual) {
   if (!chosen.empty()) return names.contains(chosen) ? chosen : "";
-  const auto found = std::find_if(usual.begin(), usual.end(), [&](const char* name) { return names.contains(name); });
-  return found == usual.end() ? "" : *found;
+  for (const char* wanted : usual) {
+    for (const std::string& name : names) {
+      if (Underscored(name) == wanted) return name;
+    }
+  }
+  return "";
 }
 
 Selection ParseSelection(const std::string& text) {
@@ -62,14 +87,34 @@ class Binder {
         place_("rule " + QuotePromql(rule.name)) {}
 
   std::vector<Binding> Bind() {
+    const std::optional<NamedWorkload> own = WithPlace(place_, [&] { return WorkloadNamedBy(rule_, options_.kind); });
+    if (own && options_.workloads.empty()) return {BindOwn(*own)};
     std::vector<Binding> bindings;
-    for (const NamedWorkload& workload : options_.workloads) bindings.push_back(BindNamed(workload));
+    for (const NamedWorkload& workload : options_.workloads) {
+      const bool is_own = own && own->target == workload.target;
+      bindings.push_back(is_own ? BindOwn(workload.series ? workload : *own) : BindNamed(workload));
+    }
     if (!bindings.empty()) return bindings;
     if (const std::optional<ScaleTarget> target = PinnedTarget()) return {BindNamed({*target})};
     return BindLive();
   }
 
  private:
+  Binding NewBinding(const ScaleTarget& target) const {
+    return {&rule_, target, {}, load_labels_, shape_.labels || live_};
+  }
+
+  // Whether the label is there because a broker was scraped, and the user has not vouched for it.
+  bool IsBrokers(const std::string& label) const {
+    if (label.empty() || label == options_.name_label || label == options_.namespace_label) return false;
+    const QueueSigns signs = QueueSignsOf(rule_.expr, load_labels_);
+    if (signs.written.contains(label)) return false;
+    std::string name = NameLabel(load_labels_);
+    if (name.empty()) name = NameLabel(NamesIn(shape_.pinned));
+    const bool names_scraped = std::ranges::find(kScrapeLabels, Underscored(name)) != kScrapeLabels.end();
+    return signs.broker_metrics || (signs.queue_label && names_scraped && name != options_.name_label);
+  }
+
   std::string NamespaceLabel(const LabelNames& names) const {
     return PickLabel(names, options_.namespace_label, kNamespaceLabels);
   }
@@ -113,17 +158,46 @@ class Binder {
     const auto* current = rule_.scale->current ? std::get_if<std::string>(&*rule_.scale->current) : nullptr;
     const Labels counted = current ? ShapeOf(*current).pinned : Labels{};
     const LabelNames names = NamesIn(counted);
-    if (KindOfLabel(NameLabel(names)) && !NamespaceLabel(names).empty()) return TargetOf(counted, names);
+    if (const auto kind = KindNamedBy(NameLabel(names)); kind && !NamespaceLabel(names).empty()) {
+      return Respelt(
+          {std::string(counted.Get(NamespaceLabel(names))), std::string(counted.Get(NameLabel(names))), *kind});
+    }
     if (TextTellsLabels() && FreeLabels().empty()) return TargetOf({}, {});
     return std::nullopt;
   }
 
   Binding BindSelected(const ScaleTarget& target, const Selection& series) const {
-    Binding binding{&rule_, target, series, load_labels_};
+    Binding binding = NewBinding(target);
+    binding.series = series;
     for (const auto& [name, value] : series) {
       if (binding.load_labels.insert(name).second && shape_.labels) {
-        Refuse(fmt::format("its series have no label {}; correct --workload, or keep that label in expr", name));
+        Refuse(fmt::format("its series have no label {}; correct {}, or keep that label in expr", name,
+                           options_.workloads.empty() ? "workload" : "--workload"));
       }
+    }
+    return binding;
+  }
+
+  // All the series of a rule for one workload are that workload's, unless a label names workloads as Kubernetes does.
+  Binding BindOwn(const NamedWorkload& workload) {
+    if (!workload.series && !TextTellsLabels()) ReadLiveIfThere();
+    const std::string name = Underscored(NameLabel(load_labels_));
+    const bool names_workloads = KindNamedBy(name) || name.starts_with("k8s_") || name.ends_with("workload");
+    const bool selects = !options_.name_label.empty() || (names_workloads && (TextTellsLabels() || live_));
+    Binding binding = workload.series || selects ? BindNamed(workload) : BindAllSeries(workload.target);
+    binding.is_rules_own = true;
+    return binding;
+  }
+
+  Binding BindAllSeries(const ScaleTarget& target) {
+    Binding binding = NewBinding(target);
+    for (const std::string& label : {NamespaceLabel(load_labels_), NameLabel(load_labels_)}) {
+      if (const std::string_view pinned = shape_.pinned.Get(label); !pinned.empty()) binding.series[label] = pinned;
+    }
+    if (live_ ? live_->size() > 1 : !shape_.labels || !FreeLabels().empty()) {
+      warnings_.Add(
+          R"({}: {} follows the largest series of expr; to pick one, write `workload: 'NAMESPACE/NAME{{LABEL="VALUE"}}'`)",
+          place_, target.ToString());
     }
     return binding;
   }
@@ -132,10 +206,11 @@ class Binder {
     if (workload.series) return BindSelected(workload.target, *workload.series);
     if (!TextTellsLabels()) ReadLive();
     CheckChosenLabels();
-    Binding binding{&rule_, workload.target, {}, load_labels_};
+    Binding binding = NewBinding(workload.target);
     const auto select = [&](const std::string& label, const std::string& value) {
       const std::string_view pinned = shape_.pinned.Get(label);
-      if (!label.empty()) binding.series[label] = pinned.empty() ? value : pinned;
+      if (label.empty() || (pinned.empty() && IsBrokers(label))) return;
+      binding.series[label] = pinned.empty() ? value : pinned;
     };
     select(NamespaceLabel(load_labels_), workload.target.name_space);
     select(NameLabel(load_labels_), workload.target.name);
@@ -143,7 +218,7 @@ class Binder {
     LabelNames others = FreeLabels();
     std::erase_if(others, [&](const std::string& name) { return binding.series.contains(name); });
     if (others.empty() || (live_ && live_->size() == 1)) return binding;
-    if (NameLabel(load_labels_).empty()) {
+    if (!binding.series.contains(NameLabel(load_labels_))) {
       Refuse(
           fmt::format("no label tells which series is that of {}; name one of {} with --name-label, or write "
                       R"(--workload 'NAMESPACE/NAME{{LABEL="VALUE"}}')",
@@ -160,7 +235,7 @@ class Binder {
     const std::vector<Labels>& live = ReadLive();
     CheckChosenLabels();
     for (const Labels& labels : live) {
-      Binding binding{&rule_, TargetOf(labels, load_labels_), {}, load_labels_};
+      Binding binding = NewBinding(TargetOf(labels, load_labels_));
       if (const auto [first, is_new] = taken.emplace(binding.target, labels); !is_new) {
         Refuse(fmt::format(
             "{} and {} would both scale {}; make expr give one total for each workload, or pass --name-label or "
@@ -184,15 +259,27 @@ class Binder {
     try {
       for (GridSeries& series :
            source_.Read({rule_.expr, {WallClock(), rule_.interval, 1}, rule_.engine.max_series}, {})) {
-        series.labels.Set(kMetricNameLabel, "");
+        for (const char* metadata : {"__name__", "__type__", "__unit__"}) series.labels.Set(metadata, "");
         load_labels_.merge(NamesIn(series.labels));
         live_->push_back(std::move(series.labels));
       }
     } catch (const ReadError& error) {
       Refuse(fmt::format("its series cannot be listed ({}); {}", error.what(), remedy));
     }
+    const bool has_stray = live_->size() > 1 || !StraySeriesProblem(rule_.expr).empty();
+    if (has_stray && std::erase(*live_, Labels{}) > 0) {
+      warnings_.Add("{}: {}. That series is left out", place_, kStraySeriesProblem);
+    }
     if (live_->empty()) Refuse(fmt::format("expr matches no series now; {}", remedy));
     return *live_;
+  }
+
+  void ReadLiveIfThere() {
+    try {
+      ReadLive();
+    } catch (const InputError&) {
+      live_.reset();
+    }
   }
 
   // What the labels in `names` do not tell is taken from those that expr pins.
@@ -204,7 +291,13 @@ class Binder {
       return Label{name, std::string(shape_.pinned.Get(name))};
     };
     const Label name = read(&Binder::NameLabel);
-    ScaleTarget target{read(&Binder::NamespaceLabel).value, name.value, KindOfLabel(name.name).value_or(options_.kind)};
+    Label name_space = read(&Binder::NamespaceLabel);
+    if (IsBrokers(name.name)) RefuseBrokers(name);
+    if (IsBrokers(name_space.name)) {
+      if (options_.name_space.empty()) RefuseBrokers(name_space);
+      name_space.value.clear();
+    }
+    ScaleTarget target{name_space.value, name.value, KindNamedBy(name.name).value_or(options_.kind)};
     if (target.name_space.empty()) target.name_space = options_.name_space;
     if (target.name_space.empty()) {
       target.name_space = "default";
@@ -217,6 +310,17 @@ class Binder {
           "--name-label",
           place_);
     }
+    return Respelt(target);
+  }
+
+  [[noreturn]] void RefuseBrokers(const Label& label) const {
+    Refuse(fmt::format(
+        "expr measures a queue, so {}={} tells where the broker was scraped, not what consumes from it; name the "
+        "consumer with --workload NAMESPACE/NAME, or with `workload` under `scale`",
+        label.name, QuotePromql(label.value)));
+  }
+
+  ScaleTarget Respelt(ScaleTarget target) {
     if (!IsNamespace(target.name_space)) target.name_space = Respell(target.name_space);
     if (!IsObjectName(target.name)) target.name = Respell(target.name);
     return target;
@@ -277,6 +381,19 @@ NamedWorkload ParseWorkload(const std::string& text, const WorkloadKind& default
   workload.target.name_space = CheckNamespace(path.substr(kind_end + 1));
   if (kind_end != std::string::npos) workload.target.kind = ParseKind(path.substr(0, kind_end));
   return workload;
+}
+
+std::optional<NamedWorkload> WorkloadNamedBy(const RuleConfig& rule, const WorkloadKind& default_kind) {
+  if (!rule.scale || rule.scale->names.workload.empty()) return std::nullopt;
+  const KubernetesNames& names = rule.scale->names;
+  if (!names.hpa.empty()) WithPlace("hpa", [&] { CheckObjectName(names.hpa); });
+  if (!names.scaled_object.empty()) WithPlace("scaled_object", [&] { CheckObjectName(names.scaled_object); });
+  if (names.scaled_object.size() > kLongestScaledObjectName) {
+    throw InputError(
+        fmt::format("scaled_object: KEDA allows {} characters; copy the name from `kubectl get scaledobject`",
+                    kLongestScaledObjectName));
+  }
+  return WithPlace("workload", [&] { return ParseWorkload(names.workload, default_kind); });
 }
 
 std::vector<Binding> BindWorkloads(const Config& config, const WorkloadOptions& options, SeriesSource& source,

@@ -53,8 +53,12 @@ Yaml Hpa(const AutoscalerPlan& autoscaler, const ShippedHpa& hpa, Warnings& warn
     metrics.emplace_back(Map{{"type", "Resource"}, {"resource", Map{{"name", "cpu"}, {"target", target}}}});
   }
   if (autoscaler.min == 0) warnings.Add("an HPA stops at 1 replica, despite min: 0; to scale to zero, use KEDA");
+  if (!autoscaler.scaled_object.empty()) {
+    warnings.Add("{}: the ScaledObject {} has an HPA of its own, and a second one would stop both; delete it first",
+                 autoscaler.target.ToString(), autoscaler.scaled_object);
+  }
   Map manifest =
-      Manifest("autoscaling/v2", "HorizontalPodAutoscaler", autoscaler.target.name_space, autoscaler.hpa_name);
+      Manifest("autoscaling/v2", "HorizontalPodAutoscaler", autoscaler.target.name_space, autoscaler.HpaName());
   manifest.emplace_back("spec", Map{{"scaleTargetRef", TargetRefOf(autoscaler.target)},
                                     {"minReplicas", std::max(1, autoscaler.min)},
                                     {"maxReplicas", autoscaler.max},

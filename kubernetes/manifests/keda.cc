@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "kubernetes/manifests/keda_login.h"
 #include "remote_read/http/url.h"
 #include "series/error.h"
 
@@ -17,49 +18,7 @@ constexpr const char* kAuthenticationName = "foresail-prometheus";  // Its Secre
 constexpr std::size_t kLongestHpaName = 63;
 constexpr std::size_t kLongestName = kLongestHpaName - std::string_view("keda-hpa-").size();
 constexpr int kFailuresBeforeFallback = 3;
-
-// How KEDA logs in to Prometheus.
-struct Login {
-  std::vector<std::string> modes;
-  std::vector<std::string> parameters;
-
-  void Add(const char* mode, std::initializer_list<const char*> needs) {
-    modes.emplace_back(mode);
-    parameters.insert(parameters.end(), needs.begin(), needs.end());
-  }
-};
-
-Login LoginFor(const ClientConfig& client, const KedaOptions& options, Warnings& warnings) {
-  std::set<std::string> headers;
-  for (const HttpHeader& header : client.headers) {
-    if (!options.headers.contains(header.name)) headers.insert(header.name);
-  }
-  Login login;
-  if (client.basic_auth) {
-    login.Add("basic", {"username", "password"});
-  } else if (client.oauth2) {
-    login.Add("oauth", {"oauthTokenURI", "clientID", "clientSecret"});
-    if (!client.oauth2->scopes.empty()) login.parameters.emplace_back("scopes");
-    if (!client.oauth2->endpoint_params.empty()) login.parameters.emplace_back("endpointParams");
-    warnings.Add("check that the Prometheus scaler of your KEDA has the mode oauth; if not, put a proxy in between");
-  } else if (client.authorization && client.authorization->type == "Bearer") {
-    login.Add("bearer", {"bearerToken"});
-  } else if (client.authorization || headers.size() == 1) {
-    login.Add("custom", {"customAuthHeader", "customAuthValue"});
-    if (!client.authorization) headers.clear();
-  }
-  if (!headers.empty()) {
-    warnings.Add("KEDA will not send {}, as headers may be secret; pass those that are not with --header NAME=VALUE",
-                 fmt::join(headers, ", "));
-  }
-  if (client.tls.cert != Secret{}) {
-    login.Add("tls", {"cert", "key", "ca"});
-  } else if (client.tls.ca != Secret{}) {
-    login.parameters.emplace_back("ca");
-  }
-  if (!client.tls.server_name.empty()) warnings.Add("KEDA has no server_name; put that name in --prometheus.url");
-  return login;
-}
+constexpr Duration kLongestPoll = std::chrono::seconds(30);  // KEDA's own default.
 
 void CheckReachable(const std::string& server, Warnings& warnings) {
   const std::string host = ParseUrl(server).host;
@@ -70,7 +29,7 @@ void CheckReachable(const std::string& server, Warnings& warnings) {
 }
 
 // The metadata that every Prometheus trigger has.
-Map SharedMetadata(const ClientConfig& client, const KedaOptions& options, const Login& login) {
+Map SharedMetadata(const ClientConfig& client, const KedaOptions& options, const KedaLogin& login) {
   // By default KEDA takes an empty result for a healthy 0.
   Map metadata{{"serverAddress", options.server}, {"threshold", "1"}, {"ignoreNullValues", "false"}};
   if (!login.modes.empty()) metadata.emplace_back("authModes", fmt::format("{}", fmt::join(login.modes, ",")));
@@ -86,9 +45,9 @@ Map SharedMetadata(const ClientConfig& client, const KedaOptions& options, const
   return metadata;
 }
 
-Yaml TriggerAuthentication(const std::string& name_space, const Login& login) {
+Yaml TriggerAuthentication(const std::string& name_space, const KedaLogin& login) {
   List references;
-  for (const std::string& parameter : login.parameters) {
+  for (const std::string& parameter : login.secret_keys) {
     references.emplace_back(Map{{"parameter", parameter}, {"name", kAuthenticationName}, {"key", parameter}});
   }
   Map manifest = Manifest(kApiVersion, "TriggerAuthentication", name_space, kAuthenticationName);
@@ -116,31 +75,52 @@ List TriggersOf(const AutoscalerPlan& autoscaler, const Map& shared_metadata, co
   return triggers;
 }
 
+std::string NameOf(const AutoscalerPlan& autoscaler) {
+  if (!autoscaler.scaled_object.empty()) return autoscaler.scaled_object;
+  return autoscaler.name.size() <= kLongestName ? autoscaler.name : UniqueSlug(autoscaler.name, kLongestName);
+}
+
+// A ScaledObject that is replaced in place has its HPA already.
+bool Adopts(const AutoscalerPlan& autoscaler, const KedaOptions& options, Warnings& warnings) {
+  if (!options.adopt_hpa && !autoscaler.old_hpa.empty()) {
+    warnings.Add("{}: KEDA refuses a workload that has an HPA; to take over {}, add --adopt-hpa",
+                 autoscaler.target.ToString(), autoscaler.old_hpa);
+  }
+  return options.adopt_hpa && (autoscaler.scaled_object.empty() || !autoscaler.old_hpa.empty());
+}
+
 Yaml ScaledObject(const AutoscalerPlan& autoscaler, const ShippedHpa& hpa, bool adopt_hpa, const List& triggers) {
+  const std::string name = NameOf(autoscaler);
   Map metadata;
   Map hpa_config;
   if (adopt_hpa) {
-    if (autoscaler.hpa_name.size() > kLongestHpaName) {
+    if (autoscaler.HpaName().size() > kLongestHpaName) {
       throw InputError(fmt::format("--adopt-hpa: KEDA takes no HPA with a name as long as {}; delete that HPA instead",
-                                   autoscaler.hpa_name));
+                                   autoscaler.HpaName()));
     }
     metadata.emplace_back("annotations", Map{{"scaledobject.keda.sh/transfer-hpa-ownership", "true"}});
-    hpa_config.emplace_back("name", autoscaler.hpa_name);
+    hpa_config.emplace_back("name", autoscaler.HpaName());
+  } else if (name.size() > kLongestName) {
+    hpa_config.emplace_back("name", name);  // There is no room for KEDA's prefix.
   }
   hpa_config.emplace_back("behavior", BehaviorOf(hpa));
   // KEDA requires `replicas`, though this behavior never reads it.
   const Map fallback{{"behavior", "currentReplicas"},
                      {"failureThreshold", kFailuresBeforeFallback},
                      {"replicas", std::max(1, autoscaler.min)}};
-  const std::string name =
-      autoscaler.name.size() <= kLongestName ? autoscaler.name : UniqueSlug(autoscaler.name, kLongestName);
+  Map spec{{"scaleTargetRef", TargetRefOf(autoscaler.target)},
+           {"minReplicaCount", autoscaler.min},
+           {"maxReplicaCount", autoscaler.max}};
+  // These time only the steps from and to zero, and KEDA warns of them where there is none.
+  if (autoscaler.min == 0) {
+    spec.emplace_back("pollingInterval", WholeSeconds(std::min(autoscaler.interval, kLongestPoll)));
+    spec.emplace_back("cooldownPeriod", WholeSeconds(hpa.scale_down_window));
+  }
+  spec.emplace_back("triggers", triggers);
+  spec.emplace_back("fallback", fallback);
+  spec.emplace_back("advanced", Map{{"horizontalPodAutoscalerConfig", hpa_config}});
   Map manifest = Manifest(kApiVersion, "ScaledObject", autoscaler.target.name_space, name, metadata);
-  manifest.emplace_back("spec", Map{{"scaleTargetRef", TargetRefOf(autoscaler.target)},
-                                    {"minReplicaCount", autoscaler.min},
-                                    {"maxReplicaCount", autoscaler.max},
-                                    {"triggers", triggers},
-                                    {"fallback", fallback},
-                                    {"advanced", Map{{"horizontalPodAutoscalerConfig", hpa_config}}}});
+  manifest.emplace_back("spec", spec);
   return manifest;
 }
 
@@ -149,23 +129,28 @@ Yaml ScaledObject(const AutoscalerPlan& autoscaler, const ShippedHpa& hpa, bool 
 std::vector<Yaml> KedaManifests(std::span<const AutoscalerPlan> autoscalers, const ShippedHpa& hpa,
                                 const ClientConfig& client, const KedaOptions& options, Warnings& warnings) {
   CheckReachable(options.server, warnings);
-  const Login login = LoginFor(client, options, warnings);
+  const KedaLogin login = KedaLoginFor(client, options, warnings);
   const Map metadata = SharedMetadata(client, options, login);
-  const bool writes_authentication = options.authentication.empty() && !login.parameters.empty();
+  const bool writes_authentication = !login.secret_keys.empty();
   const std::string authentication = writes_authentication ? kAuthenticationName : options.authentication;
 
   std::vector<Yaml> manifests;
   std::set<std::string> namespaces;
+  std::set<std::pair<std::string, std::string>> names;
   for (const AutoscalerPlan& autoscaler : autoscalers) {
+    if (!names.emplace(autoscaler.target.name_space, NameOf(autoscaler)).second) {
+      throw InputError(fmt::format("two ScaledObjects in {} would be named {}; correct `scaled_object` in the rules",
+                                   autoscaler.target.name_space, NameOf(autoscaler)));
+    }
     if (writes_authentication && namespaces.insert(autoscaler.target.name_space).second) {
       manifests.push_back(TriggerAuthentication(autoscaler.target.name_space, login));
     }
-    manifests.push_back(
-        ScaledObject(autoscaler, hpa, options.adopt_hpa, TriggersOf(autoscaler, metadata, authentication)));
+    manifests.push_back(ScaledObject(autoscaler, hpa, Adopts(autoscaler, options, warnings),
+                                     TriggersOf(autoscaler, metadata, authentication)));
   }
   if (writes_authentication) {
-    warnings.Add("Prometheus needs credentials, which are never copied; create a Secret {} with the keys {} in {}",
-                 kAuthenticationName, fmt::join(login.parameters, ", "), fmt::join(namespaces, ", "));
+    warnings.Add("Prometheus needs credentials, which are never copied; create a Secret {} with the keys {} in {}{}",
+                 kAuthenticationName, fmt::join(login.secret_keys, ", "), fmt::join(namespaces, ", "), login.advice);
   }
   return manifests;
 }

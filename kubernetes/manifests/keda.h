@@ -13,6 +13,7 @@ struct KedaOptions {
   std::string server;                          // Prometheus, as KEDA reaches it.
   std::map<std::string, std::string> headers;  // That are no secret.
   std::string authentication;                  // The user's own TriggerAuthentication. Empty: ours, if one is needed.
+  std::vector<std::string> auth_modes;         // What that one holds. Empty for a pod identity.
   bool adopt_hpa = false;
 };
 

@@ -1,6 +1,7 @@
 #include "kubernetes/manifests/plan.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "kubernetes/manifests/query.h"
@@ -29,7 +30,33 @@ int MinOf(const RuleConfig& rule, Warnings& warnings) {
   return static_cast<int>(*min);
 }
 
-int MaxOf(const RuleConfig& rule, int min, Warnings& warnings) {
+// An autoscaler needs a fixed limit, which holds when Prometheus is down.
+int PresentMax(const std::string& expr, const Binding& binding, int min, SeriesSource& source) {
+  const RuleConfig& rule = *binding.rule;
+  const auto refusal = [&](const std::string& cause) {
+    return InputError(fmt::format("rule {}: max is PromQL, and for {} it {}; correct that, or set max to a number",
+                                  QuotePromql(rule.name), binding.target.ToString(), cause));
+  };
+  std::vector<GridSeries> series;
+  try {
+    series = source.Read({SettingQuery(expr, binding), {WallClock(), rule.interval, 1}, JoinedSeriesLimit(rule)}, {});
+  } catch (const ReadError& error) {
+    throw refusal(fmt::format("cannot be read ({})", error.what()));
+  }
+  if (series.empty()) throw refusal("has no value now");
+  const double max = std::ceil(series.front().values.front());
+  const int least = std::max(min, 1);
+  if (std::isnan(max) || max < least || max > kMostReplicas) {
+    throw refusal(fmt::format("is {}, which is no count from {} to {}", max, least, kMostReplicas));
+  }
+  for (const GridSeries& other : series) {
+    if (std::ceil(other.values.front()) != max) throw refusal("has several series that disagree");
+  }
+  return static_cast<int>(max);
+}
+
+int MaxOf(const Binding& binding, int min, SeriesSource& source, Warnings& warnings) {
+  const RuleConfig& rule = *binding.rule;
   if (!rule.scale->max) {
     const int max = std::max(min, kDefaultMaxReplicas);
     warnings.Add("rule {}: there is no max, so the autoscaler stops at {}; set `max` under `scale`",
@@ -37,10 +64,20 @@ int MaxOf(const RuleConfig& rule, int min, Warnings& warnings) {
     return max;
   }
   if (const double* max = std::get_if<double>(&*rule.scale->max)) return static_cast<int>(*max);
-  throw InputError(fmt::format(
-      "rule {}: max is PromQL, but an autoscaler needs a fixed limit that holds when Prometheus is down; set max to a "
-      "number, with a rule for each different limit",
-      QuotePromql(rule.name)));
+  const int max = PresentMax(std::get<std::string>(*rule.scale->max), binding, min, source);
+  warnings.Add("rule {}: max is PromQL, so {} stops at its present value, {}; generate again when that changes",
+               QuotePromql(rule.name), binding.target.ToString(), max);
+  return max;
+}
+
+void TakeName(std::string_view key, const std::string& name, const Binding& binding, std::string& taken) {
+  if (name.empty() || !binding.is_rules_own) return;
+  if (!taken.empty() && taken != name) {
+    throw InputError(
+        fmt::format("rule {}: {} is {}, but another rule for {} says {}; a workload has one, so correct either",
+                    QuotePromql(binding.rule->name), key, name, binding.target.ToString(), taken));
+  }
+  taken = name;
 }
 
 int CpuBackstopOf(const RuleConfig& rule, int max) {
@@ -49,22 +86,25 @@ int CpuBackstopOf(const RuleConfig& rule, int max) {
   return slo ? CpuBackstopFor(*slo, max) : kHighestCpuBackstop;
 }
 
-int WholeSeconds(Duration duration) { return static_cast<int>(StepsIn(duration, std::chrono::seconds(1))); }
-
 }  // namespace
 
+int WholeSeconds(Duration duration) { return static_cast<int>(StepsIn(duration, std::chrono::seconds(1))); }
+
 std::vector<AutoscalerPlan> PlanAutoscalers(std::span<const Binding> bindings, std::optional<Duration> max_age,
-                                            Warnings& warnings) {
+                                            SeriesSource& source, Warnings& warnings) {
   std::map<ScaleTarget, AutoscalerPlan> by_target;
   for (const Binding& binding : bindings) {
     const RuleConfig& rule = *binding.rule;
     const int min = MinOf(rule, warnings);
-    const int max = MaxOf(rule, min, warnings);
+    const int max = MaxOf(binding, min, source, warnings);
     // The largest proposal wins, and each is within its own rule's bounds.
     AutoscalerPlan& autoscaler = by_target[binding.target];
     autoscaler.min = std::max(autoscaler.min, min);
     autoscaler.max = std::max(autoscaler.max, max);
     autoscaler.cpu_backstop_percent = std::max(autoscaler.cpu_backstop_percent, CpuBackstopOf(rule, max));
+    autoscaler.interval = std::min(autoscaler.interval, rule.interval);
+    TakeName("hpa", rule.scale->names.hpa, binding, autoscaler.old_hpa);
+    TakeName("scaled_object", rule.scale->names.scaled_object, binding, autoscaler.scaled_object);
     autoscaler.triggers.push_back(
         {rule.name, ShippedQuery(binding, max, max_age.value_or(DefaultMaxAge(rule)), warnings)});
   }
@@ -75,7 +115,6 @@ std::vector<AutoscalerPlan> PlanAutoscalers(std::span<const Binding> bindings, s
     const bool is_taken = !autoscalers.empty() && autoscalers.back().target.name == target.name &&
                           autoscalers.back().target.name_space == target.name_space;
     autoscaler.name = is_taken ? UniqueSlug(target.name + ' ' + target.kind.name, 54) : target.name;
-    autoscaler.hpa_name = autoscaler.name;
     autoscaler.target = target;
     autoscalers.push_back(std::move(autoscaler));
   }
@@ -86,10 +125,10 @@ void NameHpas(const std::map<ScaleTarget, std::string>& names, std::span<Autosca
   std::map<ScaleTarget, std::string> unused = names;
   std::set<std::pair<std::string, std::string>> taken;
   for (AutoscalerPlan& autoscaler : autoscalers) {
-    if (const auto given = unused.extract(autoscaler.target)) autoscaler.hpa_name = given.mapped();
-    if (taken.emplace(autoscaler.target.name_space, autoscaler.hpa_name).second) continue;
+    if (const auto given = unused.extract(autoscaler.target)) autoscaler.old_hpa = given.mapped();
+    if (taken.emplace(autoscaler.target.name_space, autoscaler.HpaName()).second) continue;
     throw InputError(fmt::format("two HPAs in {} would be named {}; give each a name of its own",
-                                 autoscaler.target.name_space, autoscaler.hpa_name));
+                                 autoscaler.target.name_space, autoscaler.HpaName()));
   }
   if (unused.empty()) return;
   throw InputError(fmt::format("no rule scales {}; write a workload that one does, as [KIND/]NAMESPACE/NAME",

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 
 #include "promql/inspect.h"
 #include "rules/config/exported_labels.h"
@@ -16,20 +17,65 @@ constexpr double kRoundingAllowance = 0.999999;
 // Twice Prometheus's default lookback, so that it outlasts the last sample of `current`.
 constexpr Duration kRemembered = std::chrono::minutes(10);
 
-Selection AsExported(const Binding& binding) {
+// Prometheus 3 may put these on scraped series. Arithmetic drops them, but matching does not overlook them.
+constexpr std::string_view kIgnoringMetadata = "ignoring (__type__, __unit__)";
+
+// The labels that the usual scrapes in Kubernetes set: the operator's, Google's, OpenTelemetry's and the charts'.
+constexpr std::array<std::string_view, 14> kTargetLabels{"app",
+                                                         "app_kubernetes_io_name",
+                                                         "cluster",
+                                                         "container",
+                                                         "endpoint",
+                                                         "k8s_deployment_name",
+                                                         "k8s_namespace_name",
+                                                         "k8s_statefulset_name",
+                                                         "kubernetes_namespace",
+                                                         "location",
+                                                         "namespace",
+                                                         "node",
+                                                         "pod",
+                                                         "service"};
+
+// Every form that the workload's labels can take once scraped. Without honor_labels, a label that the target has too
+// gives way, and gets the prefix exported_ until its name is free.
+std::vector<Selection> AsScraped(const Binding& binding) {
   const std::map<std::string, std::string> renamed = RenamedForExport(binding.load_labels);
-  Selection exported;
-  for (const auto& [name, value] : binding.series) exported[renamed.contains(name) ? renamed.at(name) : name] = value;
-  exported["rule"] = binding.rule->name;
-  return exported;
+  const auto exported = [&](const std::string& name) { return renamed.contains(name) ? renamed.at(name) : name; };
+  LabelNames taken;
+  for (const std::string& name : binding.load_labels) taken.insert(exported(name));
+
+  std::vector<Selection> forms{{{"rule", binding.rule->name}}};
+  for (const auto& [own_name, value] : binding.series) {
+    const std::string name = exported(own_name);
+    const bool may_give_way = !value.empty() && std::ranges::find(kTargetLabels, name) != kTargetLabels.end();
+    std::string displaced = "exported_" + name;
+    while (taken.contains(displaced)) displaced.insert(0, "exported_");
+    std::vector<Selection> more;
+    for (Selection& form : forms) {
+      if (may_give_way) more.emplace_back(form)[displaced] = value;
+      form[name] = value;
+      // Or a workload in Foresail's own namespace would follow its namesakes in all the others.
+      if (may_give_way && binding.all_labels_known) form[displaced] = "";
+    }
+    forms.insert(forms.end(), more.begin(), more.end());
+  }
+  return forms;
+}
+
+// `pattern` holds one {} for the selector of one of our metrics.
+std::string Scraped(std::string_view metric, const Binding& binding, std::string_view pattern = "{}") {
+  std::vector<std::string> forms;
+  for (const Selection& form : AsScraped(binding)) {
+    forms.push_back(fmt::format(fmt::runtime(pattern), Selector(metric, form)));
+  }
+  return forms.size() == 1 ? forms.front() : fmt::format("(\n    {}\n  )", fmt::join(forms, "\n    or "));
 }
 
 // `and` compares all labels, the scrape's among them, so each replica's value goes with its own timestamp.
 std::string FreshRecommendation(const Binding& binding, Duration max_age) {
-  const Selection series = AsExported(binding);
-  return fmt::format("max(\n  {} >= 0 < Inf\n  and abs(time() - {}) < {}\n)",
-                     Selector("foresail_desired_replicas", series),
-                     Selector("foresail_last_evaluation_timestamp_seconds", series), Seconds(max_age));
+  return fmt::format("max(\n  {} >= 0 < Inf\n  and {} abs(time() - {}) < {}\n)",
+                     Scraped("foresail_desired_replicas", binding), kIgnoringMetadata,
+                     Scraped("foresail_last_evaluation_timestamp_seconds", binding), Seconds(max_age));
 }
 
 // The series of a setting that goes with the workload's load, as WorkloadResolver finds it.
@@ -44,19 +90,14 @@ std::string Joined(const std::string& setting, const Binding& binding) {
 
 // PromQL cannot solve a queue, but Foresail has said what a replica may carry. That only grows with more replicas.
 std::string TargetOfTwin(const Binding& binding) {
-  return fmt::format("min(last_over_time({}[1d]) > 0)", Selector("foresail_target_load", AsExported(binding)));
+  return fmt::format("min({} > 0)", Scraped("foresail_target_load", binding, "last_over_time({}[1d])"));
 }
 
 std::string Target(const Binding& binding) {
   if (binding.rule->scale->slo) return TargetOfTwin(binding);
   const Setting& target = *binding.rule->scale->target;
   if (const double* constant = std::get_if<double>(&target)) return fmt::to_string(*constant);
-  // A target with no labels is every workload's.
-  const auto& expr = std::get<std::string>(target);
-  const std::optional<LabelNames> labels = ShapeOf(expr).labels;
-  std::string series = labels && labels->empty() ? Operand(expr) : Joined(expr, binding);
-  if (!labels && !IsComputedLocally(expr)) series = fmt::format("({} or {} and vector(1))", series, Operand(expr));
-  return fmt::format("min({} > 0 < Inf)", series);
+  return fmt::format("min({} > 0 < Inf)", SettingQuery(std::get<std::string>(target), binding));
 }
 
 // Lines up the later lines of an operand with its first, unless a raw string may span them.
@@ -93,6 +134,14 @@ std::optional<std::string> CurrentReplicas(const Binding& binding, Warnings& war
 }
 
 }  // namespace
+
+std::string SettingQuery(const std::string& expr, const Binding& binding) {
+  // A setting with no labels is every workload's.
+  const std::optional<LabelNames> labels = ShapeOf(expr).labels;
+  if (labels && labels->empty()) return Operand(expr);
+  if (labels || IsComputedLocally(expr)) return Joined(expr, binding);
+  return fmt::format("({} or {} and {} vector(1))", Joined(expr, binding), Operand(expr), kIgnoringMetadata);
+}
 
 std::string ShippedQuery(const Binding& binding, int max, Duration max_age, Warnings& warnings) {
   std::string fresh = FreshRecommendation(binding, max_age);

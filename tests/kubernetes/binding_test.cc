@@ -92,6 +92,59 @@ TEST_F(BindWorkloadsTest, RefusesALabelThatTheSeriesLack) {
   EXPECT_THAT(RefusalOf([&] { Bind("sum by (backend) (x)"); }), HasSubstr("no label backnd; correct --name-label"));
 }
 
+TEST_F(BindWorkloadsTest, NeverTakesABrokersLabelsForTheWorkload) {
+  live = {Labels{{"namespace", "mq"}, {"service", "mq"}, {"statefulset", "mq"}, {"queue", "mail"}}};
+  for (const char* expr : {"rabbitmq_queue_messages", R"(sum(kafka_consumergroup_lag{namespace="mq"}))",
+                           R"(sum(backlog{job="mq", topic="mail"}))"}) {
+    EXPECT_THAT(RefusalOf([&] { Bind(expr); }), HasSubstr("name the consumer with --workload")) << expr;
+  }
+  EXPECT_THAT(Bind("rabbitmq_queue_messages", {"a/mailer"}), ElementsAre("Deployment a/mailer"));
+  live->push_back({{"namespace", "mq"}, {"service", "mq"}, {"queue", "post"}});
+  EXPECT_THAT(RefusalOf([&] { Bind("rabbitmq_queue_messages", {"a/mailer"}); }), HasSubstr("no label tells which"));
+}
+
+TEST_F(BindWorkloadsTest, BelievesTheLabelsOfAQueueThatAreNoScrapes) {
+  EXPECT_THAT(Bind(R"(sum(backlog{queue="mail", namespace="a", deployment="mailer"}))"),
+              ElementsAre("Deployment a/mailer"));
+  options.name_space = "a";
+  EXPECT_THAT(Bind(R"(label_replace(sum(nsq_depth{namespace="mq"}), "app", "mailer", "", ""))"),
+              ElementsAre(R"(Deployment a/mailer{app="mailer"})"));
+  options.name_label = "queue";
+  live = {Labels{{"namespace", "mq"}, {"queue", "mail"}}};
+  EXPECT_THAT(Bind("nsq_depth"), ElementsAre(R"(Deployment a/mail{namespace="mq", queue="mail"})"));
+}
+
+TEST_F(BindWorkloadsTest, ReadsOpenTelemetrysLabelsWithTheirDots) {
+  EXPECT_THAT(Bind(R"(sum(x{"k8s.namespace.name"="a", "k8s.statefulset.name"="db"}))"),
+              ElementsAre("StatefulSet a/db"));
+  live = {Labels{{"k8s.namespace.name", "a"}, {"k8s.deployment.name", "web"}, {"job", "a/web"}}};
+  EXPECT_THAT(Bind("x"), ElementsAre(R"(Deployment a/web{"k8s.deployment.name"="web", "k8s.namespace.name"="a"})"));
+  EXPECT_EQ(warnings.Text(), "");
+}
+
+TEST_F(BindWorkloadsTest, TakesTypeAndUnitForNoLabelsOfASeries) {
+  live = {Labels{{"__type__", "gauge"}, {"__unit__", "bytes"}, {"namespace", "a"}, {"app", "web"}},
+          Labels{{"__type__", "gauge"}, {"namespace", "a"}, {"app", "api"}}};
+  EXPECT_THAT(Bind("x", {"a/web"}), ElementsAre(R"(Deployment a/web{app="web", namespace="a"})"));
+  EXPECT_EQ(warnings.Text(), "");
+}
+
+TEST_F(BindWorkloadsTest, TakesTheRulesWorkloadUnlessAFlagNamesAnother) {
+  scale.names.workload = "argoproj.io/v1alpha1/Rollout/a/web";
+  EXPECT_THAT(Bind("sum(x)"), ElementsAre("Rollout a/web"));
+  EXPECT_THAT(Bind("sum by (namespace, deployment) (x)"),
+              ElementsAre(R"(Rollout a/web{deployment="web", namespace="a"})"));
+  EXPECT_THAT(Bind("sum(x)", {"b/api"}), ElementsAre("Deployment b/api"));
+  live = {Labels{{"namespace", "proxies"}, {"service", "a-web-80"}}};
+  EXPECT_THAT(Bind("x"), ElementsAre("Rollout a/web"));
+  live = {Labels{{"deployment", "api"}}, Labels{{"deployment", "web"}}};
+  EXPECT_THAT(Bind("a:b"), ElementsAre(R"(Rollout a/web{deployment="web"})"));
+  EXPECT_EQ(warnings.Text(), "");
+  live.reset();
+  EXPECT_THAT(Bind("a:b"), ElementsAre("Rollout a/web"));
+  EXPECT_THAT(warnings.Text(), HasSubstr("follows the largest series"));
+}
+
 TEST(ParseWorkload, RefusesWhatKubernetesWould) {
   const std::pair<const char*, const char*> cases[] = {
       {"web", "has no namespace"},         {"a/Web", "cannot be a name"},

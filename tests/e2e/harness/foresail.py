@@ -14,7 +14,17 @@ from harness.servers import REPO, Server, wait_for
 BINARY = Path(os.environ.get("FORESAIL", REPO / "build" / "foresail"))
 
 
+def _would_leave_loopback(arguments):
+    """`generate keda` and `generate hpa` ask the rule file's Prometheus, which in an example is a cluster's."""
+    if arguments[:2] not in (("generate", "keda"), ("generate", "hpa")) or "--config.file" not in arguments:
+        return False
+    file = Path(arguments[arguments.index("--config.file") + 1])
+    return "--offline" not in arguments and file.is_file() and "://127.0.0.1" not in file.read_text()
+
+
 def run(*arguments, timeout=120):
+    if _would_leave_loopback(arguments):
+        arguments = (*arguments, "--offline")
     return subprocess.run([BINARY, *map(str, arguments)], capture_output=True, text=True, timeout=timeout, check=False)
 
 
