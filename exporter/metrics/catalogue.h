@@ -63,6 +63,7 @@ inline constexpr Info kTwinError{"foresail_twin_latency_error_ratio",
 // For each rule.
 inline constexpr Info kHistoryNeeded{"foresail_history_needed_seconds",
                                      "How much history a series needs for a forecast."};
+inline constexpr Info kInterval{"foresail_evaluation_interval_seconds", "How often the rule is evaluated."};
 inline constexpr Info kRuleSeries{"foresail_rule_series", "The series that have a live load."};
 inline constexpr Info kEvaluations{"foresail_evaluations_total", "Evaluations."};
 inline constexpr Info kEvaluationFailures{"foresail_evaluation_failures_total", "Evaluations in which a read failed."};

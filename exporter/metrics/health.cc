@@ -17,6 +17,7 @@ void AddRule(const RuleSnapshot& rule, MetricsPage& page) {
   const EngineSettings& engine = rule.config->engine;
   const RuleCounters& counters = rule.counters;
   page.Add(metric::kHistoryNeeded, labels, Seconds(engine.StepsToForecast() * engine.step));
+  page.Add(metric::kInterval, labels, Seconds(rule.config->interval));
   page.Add(metric::kRuleSeries, labels,
            std::count_if(rule.series.begin(), rule.series.end(), [](const auto& one) { return one.load.has_value(); }));
   page.Add(metric::kEvaluations, labels, counters.evaluations);

@@ -102,7 +102,7 @@ spec:
             runbook: docs/alerts.md#foresailshardmissing
 
         - alert: ForesailReloadFailed
-          expr: min without (instance, pod) (foresail_config_last_reload_successful) == 0
+          expr: min without (instance, pod, __type__, __unit__) (foresail_config_last_reload_successful) == 0
           for: 5m
           labels: {severity: warning}
           annotations:
@@ -112,8 +112,9 @@ spec:
 
         - alert: ForesailSourceFailing
           expr: |
-            max without (instance, pod) (
-              rate(foresail_read_failures_total[5m]) / ignoring (cause) group_left () rate(foresail_reads_total[5m])
+            max without (instance, pod, __type__, __unit__) (
+              rate(foresail_read_failures_total[5m])
+              / ignoring (cause, __type__, __unit__) group_left () rate(foresail_reads_total[5m])
             ) > 0.1
           for: 10m
           labels: {severity: warning}
@@ -123,7 +124,7 @@ spec:
             runbook: docs/alerts.md#foresailsourcefailing
 
         - alert: ForesailForecastStale
-          expr: min without (instance, pod, state) (foresail_forecast_state{state="stale"}) == 1
+          expr: min without (instance, pod, state, __type__, __unit__) (foresail_forecast_state{state="stale"}) == 1
           for: 10m
           labels: {severity: warning}
           annotations:
@@ -133,7 +134,7 @@ spec:
 
         # The forecast may be `ready` all the while. One replica's recommendation is enough for the generated query.
         - alert: ForesailRecommendationMissing
-          expr: min without (instance, pod) (foresail_recommendation_missing) == 1
+          expr: min without (instance, pod, __type__, __unit__) (foresail_recommendation_missing) == 1
           for: 10m
           labels: {severity: warning}
           annotations:
@@ -142,7 +143,7 @@ spec:
             runbook: docs/alerts.md#foresailrecommendationmissing
 
         - alert: ForesailLoadInDoubt
-          expr: max without (instance, pod) (foresail_load_in_doubt{doubt=~"missing_inputs|not_total"}) == 1
+          expr: max without (instance, pod, __type__, __unit__) (foresail_load_in_doubt{doubt=~"missing_inputs|not_total"}) == 1
           for: 15m
           labels: {severity: warning}
           annotations:
@@ -153,7 +154,8 @@ spec:
         # Against the least that was asked for of late, so that trailing a ramp by a little does not count.
         - alert: ForesailRecommendationNotFollowed
           expr: |
-            max without (instance, pod) (min_over_time(foresail_desired_replicas[5m]) - foresail_current_replicas) > 0
+            max without (instance, pod, __type__, __unit__) (
+              min_over_time(foresail_desired_replicas[5m]) - ignoring (__type__, __unit__) foresail_current_replicas) > 0
           for: 5m
           labels: {severity: warning}
           annotations:
@@ -163,7 +165,8 @@ spec:
 
         - alert: ForesailScaleDownNotFollowed
           expr: |
-            min without (instance, pod) (foresail_current_replicas - max_over_time(foresail_desired_replicas[10m])) > 0
+            min without (instance, pod, __type__, __unit__) (
+              foresail_current_replicas - ignoring (__type__, __unit__) max_over_time(foresail_desired_replicas[10m])) > 0
           for: 1h
           labels: {severity: info}
           annotations:
@@ -175,9 +178,10 @@ spec:
         # A rule with an slo raises ForesailSloOutOfReach instead.
         - alert: ForesailForecastAboveMax
           expr: |
-            max without (instance, pod) (
-              ceil(foresail_planned_load / foresail_target_load - 0.001) > foresail_max_replicas
-              unless foresail_slo_out_of_reach)
+            max without (instance, pod, __type__, __unit__) (
+              ceil(foresail_planned_load / ignoring (__type__, __unit__) foresail_target_load - 0.001)
+                > ignoring (__type__, __unit__) foresail_max_replicas
+              unless ignoring (__type__, __unit__) foresail_slo_out_of_reach)
           for: 5m
           labels: {severity: warning}
           annotations:
@@ -188,9 +192,10 @@ spec:
         # On a flat or idle series both errors are next to nothing, and their ratio means nothing.
         - alert: ForesailForecastWorseThanNaive
           expr: |
-            max without (instance, pod) (
-              foresail_forecast_error / foresail_naive_error > 1.2
-              and foresail_forecast_error / (avg_over_time(foresail_load[1h]) > 0) > 0.02)
+            max without (instance, pod, __type__, __unit__) (
+              foresail_forecast_error / ignoring (__type__, __unit__) foresail_naive_error > 1.2
+              and ignoring (__type__, __unit__)
+                foresail_forecast_error / ignoring (__type__, __unit__) (avg_over_time(foresail_load[1h]) > 0) > 0.02)
           for: 2h
           labels: {severity: warning}
           annotations:
@@ -199,7 +204,7 @@ spec:
             runbook: docs/alerts.md#foresailforecastworsethannaive
 
         - alert: ForesailSloOutOfReach
-          expr: max without (instance, pod) (foresail_slo_out_of_reach) == 1
+          expr: max without (instance, pod, __type__, __unit__) (foresail_slo_out_of_reach) == 1
           for: 5m
           labels: {severity: warning}
           annotations:
@@ -211,16 +216,39 @@ spec:
         # the wait. A large pool may be over 90% busy and yet far from that, which its short wait shows.
         - alert: ForesailTwinDrift
           expr: |
-            min without (instance, pod) (
+            min without (instance, pod, __type__, __unit__) (
               abs(quantile_over_time(0.5, foresail_twin_latency_error_ratio[15m])) > 0.25
-              and quantile_over_time(0.5, foresail_load[15m]) >= 1
-              and (
+              and ignoring (__type__, __unit__) quantile_over_time(0.5, foresail_load[15m]) >= 1
+              and ignoring (__type__, __unit__) (
                 quantile_over_time(0.5, foresail_twin_utilisation_ratio[15m]) < 0.9
-                or quantile_over_time(0.5, foresail_twin_response_time_seconds[15m])
-                  < 1.5 * foresail_twin_service_time_seconds))
+                or ignoring (__type__, __unit__) quantile_over_time(0.5, foresail_twin_response_time_seconds[15m])
+                  < ignoring (__type__, __unit__) 1.5 * foresail_twin_service_time_seconds))
           for: 1h
           labels: {severity: warning}
           annotations:
             summary: A twin does not match the observed latency.
             description: The latency of a twin of rule {{ $labels.rule }} is {{ $value | humanizePercentage }} off.
             runbook: docs/alerts.md#foresailtwindrift
+
+    # A group of its own, as it reads a day of samples.
+    - name: foresail-fallback
+      interval: 1m
+      rules:
+        # The workloads that should have a recommendation, less those for which the generated query finds a fresh one.
+        # Fresh is its default --max-age: two intervals and a minute, or 90 s where the interval is not scraped.
+        - alert: ForesailFallbackInUse
+          expr: |
+            group without (instance, pod, __type__, __unit__) (
+              last_over_time(foresail_desired_replicas[1d]) or foresail_recommendation_missing)
+            unless group without (instance, pod, __type__, __unit__) (
+              foresail_desired_replicas
+              and ignoring (__type__, __unit__) abs(time() - foresail_last_evaluation_timestamp_seconds)
+                < on (job, rule) group_left () (
+                  2 * max by (job, rule) (foresail_evaluation_interval_seconds) + 60
+                  or 90 * group by (job, rule) (foresail_last_evaluation_timestamp_seconds)))
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: A workload is on its fallback.
+            description: A workload of rule {{ $labels.rule }} has no fresh recommendation, so it does not scale ahead or down.
+            runbook: docs/alerts.md#foresailfallbackinuse

@@ -58,8 +58,13 @@ RULES = [
 ]
 
 
-@pytest.fixture(scope="module")
-def prometheus(tmp_path_factory):
+# This Prometheus keeps these labels where Prometheus 3 drops them, so here no two metrics agree on them.
+METADATA = [{"source_labels": ["__name__"], "target_label": label} for label in ("__type__", "__unit__")]
+SCRAPES = {"as shipped": {"honor_labels": True}, "no honor_labels, with metadata": {"metric_relabel_configs": METADATA}}
+
+
+@pytest.fixture(scope="module", params=SCRAPES)
+def prometheus(request, tmp_path_factory):
     """It scrapes two Foresail replicas as the Prometheus Operator would, and has seen a burst."""
     folder = tmp_path_factory.mktemp("dashboards")
     with contextlib.ExitStack() as stack:
@@ -74,7 +79,7 @@ def prometheus(tmp_path_factory):
         server.reload(
             {
                 **yaml.safe_load(reading.replace("foresail.monitoring:9477", replicas[0].address)),
-                "scrape_configs": [{"job_name": "foresail", "honor_labels": True, "static_configs": targets}],
+                "scrape_configs": [{"job_name": "foresail", "static_configs": targets, **SCRAPES[request.param]}],
                 "rule_files": [str(REPO / "rules" / "prometheus" / "alerts.yml")],
             }
         )
@@ -111,9 +116,11 @@ def check_the_forecast_lies_beyond_now(prometheus):
 
 def check_series_without_namespace_or_deployment(prometheus):
     """The scrape gives them Foresail's own namespace, which the forecast by remote read lacks."""
-    for chosen in ({}, {"namespace": "monitoring"}):
+    is_honored = not prometheus.query('foresail_load{exported_namespace="shop"}')
+    namespaces = ["monitoring"] if is_honored else []
+    for chosen in ({}, *({"namespace": name} for name in namespaces)):
         view = View(prometheus, "workload", rule="queue", **chosen)
-        assert (view.options["namespace"], view.options["deployment"]) == (["monitoring"], [])
+        assert (view.options["namespace"], view.options["deployment"]) == (namespaces, [])
         assert view.empty_panels() == []
 
 
@@ -128,6 +135,8 @@ def check_case_23_shows_once_for_two_replicas(prometheus):
 def check_the_fleet_and_the_alerts_name_the_right_workloads(prometheus):
     view = View(prometheus, "fleet")
     assert view.rows("Over-provisioned") == [("spare", 7)]
+    table = view.panel("Over-provisioned")
+    assert [row["metric"]["namespace"] for row in view.ask(table["targets"][0], table)] == ["shop"]  # For its link.
     assert ("capped", 90 / 40) in view.rows("At risk: nearest to max")
     assert [name for name, _ in view.rows("At risk: no forecast")] == ["new"]
     assert [name for name, _ in view.rows("Worst against naive")] == ["queue", "walk", "web"]

@@ -37,6 +37,21 @@ def test_case_23_and_every_other_alert_case_passes():
     promtool("test", "rules", ALERT_CASES)
 
 
+def with_metadata(series):
+    """This Prometheus keeps these labels where Prometheus 3 drops them, so here no two metrics agree on them."""
+    metric = series.partition("{")[0]
+    return series.replace("{", f'{{__type__="{metric}", __unit__="{metric}", ', 1)
+
+
+def test_type_and_unit_labels_change_no_alert(tmp_path):
+    cases = yaml.safe_load(ALERT_CASES.read_text()) | {"rule_files": [str(RULES / "alerts.yml")]}
+    for test in cases["tests"]:
+        for one in test["input_series"]:
+            one["series"] = with_metadata(one["series"])
+    (tmp_path / "cases.yml").write_text(yaml.safe_dump(cases))
+    promtool("test", "rules", tmp_path / "cases.yml")
+
+
 @pytest.mark.parametrize("name", ALERTS)
 def test_an_alert_has_a_runbook_entry_a_firing_case_and_a_quiet_one(name):
     assert ALERTS[name]["annotations"]["runbook"] == f"docs/alerts.md#{name.lower()}"
@@ -202,6 +217,11 @@ def test_case_28_the_totals_barely_move_with_the_pods(tmp_path, scene):
 def test_case_28_new_pods_that_get_no_traffic_add_no_cpu(tmp_path):
     series = observe([Pod()] * 10 + [Pod(420, weight=0)] * 10, steady)
     expect(tmp_path, series, *stays(CPU, CORES, 0.99, 1.01))
+
+
+def test_type_and_unit_labels_change_no_total(tmp_path):
+    series = {with_metadata(name): samples for name, samples in observe(SCENES["doubling"], steady).items()}
+    expect(tmp_path, series, *stays(CPU, CORES, 0.89, 1.06), *stays(RATE, REQUESTS, 0.99, 1.11))
 
 
 def test_a_real_rise_shows_while_pods_warm(tmp_path):

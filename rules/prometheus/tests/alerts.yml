@@ -324,3 +324,63 @@ tests:
       - {series: 'foresail_twin_service_time_seconds{rule="full"}', values: 0.2x90}
     alert_rule_test:
       - {alertname: ForesailTwinDrift, eval_time: 85m, exp_alerts: []}
+
+  - name: one replica freezes, and then the other, though both are still scraped
+    interval: 1m
+    input_series:
+      - {series: 'foresail_desired_replicas{rule="r", app="web", instance="a", pod="a"}', values: 5x40}
+      - {series: 'foresail_desired_replicas{rule="r", app="web", instance="b", pod="b"}', values: 5x40}
+      - {series: 'foresail_last_evaluation_timestamp_seconds{rule="r", app="web", instance="a", pod="a"}', values: 0x40}
+      - {series: 'foresail_last_evaluation_timestamp_seconds{rule="r", app="web", instance="b", pod="b"}', values: 0+60x20 1200x19}
+      - {series: 'foresail_evaluation_interval_seconds{rule="r", instance="a", pod="a"}', values: 15x40}
+      - {series: 'foresail_evaluation_interval_seconds{rule="r", instance="b", pod="b"}', values: 15x40}
+    alert_rule_test:
+      - {alertname: ForesailFallbackInUse, eval_time: 20m, exp_alerts: []}
+      - alertname: ForesailFallbackInUse
+        eval_time: 28m
+        exp_alerts: &fallback
+          - exp_labels: {severity: warning, rule: r, app: web}
+            exp_annotations:
+              summary: A workload is on its fallback.
+              description: A workload of rule r has no fresh recommendation, so it does not scale ahead or down.
+              runbook: docs/alerts.md#foresailfallbackinuse
+
+  - name: a rule is renamed, and its workload's autoscaler is left with the old name
+    interval: 1m
+    input_series:
+      - {series: 'foresail_desired_replicas{rule="r", app="web", instance="a"}', values: 5x10 stale}
+      - {series: 'foresail_last_evaluation_timestamp_seconds{rule="r", app="web", instance="a"}', values: 0+60x10 stale}
+    alert_rule_test:
+      - {alertname: ForesailFallbackInUse, eval_time: 10m, exp_alerts: []}
+      - {alertname: ForesailFallbackInUse, eval_time: 17m, exp_alerts: *fallback}
+      - {alertname: ForesailFallbackInUse, eval_time: 3h, exp_alerts: *fallback}
+
+  - name: a workload has never had a recommendation
+    interval: 1m
+    input_series:
+      - {series: 'foresail_recommendation_missing{rule="r", app="web", instance="a"}', values: 1x10}
+      - {series: 'foresail_last_evaluation_timestamp_seconds{rule="r", app="web", instance="a"}', values: 0+60x10}
+    alert_rule_test:
+      - {alertname: ForesailFallbackInUse, eval_time: 6m, exp_alerts: *fallback}
+
+  - name: a clock is ten minutes ahead
+    interval: 1m
+    input_series:
+      - {series: 'foresail_desired_replicas{rule="r", app="web", instance="a"}', values: 5x10}
+      - {series: 'foresail_last_evaluation_timestamp_seconds{rule="r", app="web", instance="a"}', values: 600+60x10}
+    alert_rule_test:
+      - {alertname: ForesailFallbackInUse, eval_time: 6m, exp_alerts: *fallback}
+
+  - name: a rule with a long interval, a pod that is replaced, and a rule that only forecasts
+    interval: 1m
+    input_series:
+      - {series: 'foresail_desired_replicas{rule="slow", instance="a"}', values: 5x20}
+      - {series: 'foresail_last_evaluation_timestamp_seconds{rule="slow", instance="a"}', values: 0x14 900x5}
+      - {series: 'foresail_evaluation_interval_seconds{rule="slow", instance="a"}', values: 900x20}
+      - {series: 'foresail_desired_replicas{rule="r", instance="old"}', values: 5x3 stale}
+      - {series: 'foresail_desired_replicas{rule="r", instance="new"}', values: _x5 5x15}
+      - {series: 'foresail_last_evaluation_timestamp_seconds{rule="r", instance="old"}', values: 0+60x3 stale}
+      - {series: 'foresail_last_evaluation_timestamp_seconds{rule="r", instance="new"}', values: _x5 300+60x15}
+      - {series: 'foresail_last_evaluation_timestamp_seconds{rule="forecast", instance="a"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: ForesailFallbackInUse, eval_time: 14m, exp_alerts: []}

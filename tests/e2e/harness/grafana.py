@@ -40,7 +40,7 @@ class View:
     def ask(self, target, panel=None):
         span = {"from": f"now-{panel['timeFrom']}", "to": "now"} if "timeFrom" in (panel or {}) else self.board["time"]
         start, end = (round(time.time() + seconds(span[side]), 3) for side in ("from", "to"))
-        form = {"query": re.sub(r"\$(\w+)", lambda match: self.values[match[1]], target["expr"])}
+        form = {"query": re.sub(r"\$([a-z_]\w*)", lambda match: self.values[match[1]], target["expr"])}
         form |= {"time": end} if target.get("instant") else {"start": start, "end": end, "step": 15}
         route = "/api/v1/query" if target.get("instant") else "/api/v1/query_range"
         reply = json.loads(self.prometheus.fetch(route, urllib.parse.urlencode(form).encode()))
