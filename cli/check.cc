@@ -7,6 +7,7 @@
 #include "cli/place/survey_once.h"
 #include "cli/table.h"
 #include "remote_read/prometheus_source.h"
+#include "series/error.h"
 #include "series/json.h"
 
 namespace foresail {
@@ -16,6 +17,7 @@ constexpr std::size_t kMostProblemsPrinted = 20;
 
 struct CheckOptions {
   std::string config_file;
+  std::string prometheus_url;
   bool live = false;
   std::string format = "table";
 };
@@ -89,8 +91,26 @@ void PrintAsTable(const std::vector<Finding>& findings, const std::vector<Placem
   }
 }
 
+Config LoadToCheck(const CheckOptions& options) {
+  Config config = LoadConfigOrGroups(options.config_file);
+  if (config.prometheus.url.empty()) {
+    if (options.live && options.prometheus_url.empty()) {
+      throw InputError(fmt::format("{}: the file has no prometheus, which --live needs; add --prometheus.url URL",
+                                   options.config_file));
+    }
+    fmt::print(stderr, "{} has only groups: to serve them, list it under `rule_files` in a file with `prometheus`.\n",
+               options.config_file);
+    config.prometheus.url = "http://127.0.0.1:9090";  // Never asked, but checking a placement needs a client.
+  }
+  if (!options.prometheus_url.empty()) {
+    WithPlace("--prometheus.url", [&] { CheckUrl(options.prometheus_url); });
+    config.prometheus.url = options.prometheus_url;
+  }
+  return config;
+}
+
 int Check(const CheckOptions& options) {
-  const Config config = LoadConfig(options.config_file);
+  const Config config = LoadToCheck(options);
   const auto source = ConnectToPrometheus(config.prometheus);
   std::vector<Finding> findings;
   int code = 0;
@@ -116,6 +136,8 @@ Command CheckCommand() {
       .example = "foresail check --config.file foresail.yml --live",
       .flags = {ConfigFlag(&options->config_file),
                 {"--live", "", &options->live, "Also run every query, and check that each setting matches each series"},
+                {"--prometheus.url", "URL", &options->prometheus_url,
+                 "The server for --live, if not as in the file, or for a file of groups alone"},
                 FormatFlag(&options->format)},
       .run = [options] { return Check(*options); }};
 }

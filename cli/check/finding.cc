@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "kubernetes/manifests/binding.h"
 #include "promql/terms.h"
+#include "promql/total.h"
 #include "rules/live/history_loader.h"
 #include "rules/live/join.h"
 #include "rules/live/load_shapes.h"
@@ -68,7 +70,9 @@ void TryLive(SeriesSource& source, Finding& finding) try {
   const std::vector<std::string> slow_scrapes = reader.lags()->SlowScrapes();
   Append(slow_scrapes, finding.problems);
   if (samples.empty() && slow_scrapes.empty()) finding.problems.emplace_back(kNoSeriesProblem);
-  for (const LiveSample& sample : samples) CheckSample(sample, finding);
+  const bool has_stray = rule.scale && samples.size() > 1 && samples.front().labels.empty();  // It sorts first.
+  if (has_stray && StraySeriesProblem(rule.expr).empty()) finding.problems.emplace_back(kStraySeriesProblem);
+  for (const LiveSample& sample : std::span(samples).subspan(has_stray ? 1 : 0)) CheckSample(sample, finding);
   CheckInputs(rule, source, now, samples, finding);
   if (rule.scale && rule.engine.not_total.empty() && !samples.empty()) {
     Append(ShapeProblems(rule, source, now, samples.size()), finding.problems);
@@ -89,6 +93,8 @@ void CheckText(Finding& finding) {
   const RuleConfig& rule = *finding.rule;
   if (!rule.scale) return;
   if (!rule.engine.not_total.empty()) finding.problems.push_back(rule.engine.not_total);
+  if (const std::string_view stray = StraySeriesProblem(rule.expr); !stray.empty())
+    finding.problems.emplace_back(stray);
   if (const std::string problem = CountTerms(rule.expr).problem; !problem.empty()) {
     finding.notes.push_back("its input series cannot be counted, so losing some would look like a fall in the load: " +
                             problem);
@@ -100,6 +106,14 @@ void CheckGoal(Finding& finding) {
   const std::optional<Slo> slo = FixedSlo(rule);
   if (!slo || IsAttainable(*slo)) return;
   finding.problems.push_back(DescribeUnattainable(*slo) + "; raise latency, or serve will ask for max");
+}
+
+void CheckKubernetesNames(Finding& finding) {
+  try {
+    WorkloadNamedBy(*finding.rule, {});
+  } catch (const InputError& error) {
+    finding.problems.emplace_back(error.what());
+  }
 }
 
 void CheckModelFile(Finding& finding) {
@@ -117,6 +131,7 @@ Finding CheckRule(const RuleConfig& rule, SeriesSource* source) {
   CheckText(finding);
   if (source) TryLive(*source, finding);
   CheckGoal(finding);
+  CheckKubernetesNames(finding);
   CheckModelFile(finding);
   return finding;
 }

@@ -99,13 +99,8 @@ class GroupCollector {
   std::map<std::string, std::string> places_;
 };
 
-}  // namespace
-
-Config LoadConfig(const std::filesystem::path& path) {
-  const YamlValue root = YamlValue::Load(path);
-  root.AllowKeys({"prometheus", "rule_files", "groups"});
-  Config config{.prometheus = ParseClient(root.Require("prometheus", "{url: http://prometheus.monitoring:9090}"))};
-
+Config WithRulesOf(const YamlValue& root, const std::filesystem::path& path, ClientConfig prometheus) {
+  Config config{.prometheus = std::move(prometheus)};
   GroupCollector groups(config);
   groups.AddGroupsOf(root);
   if (const auto patterns = root.Find("rule_files")) {
@@ -124,6 +119,29 @@ Config LoadConfig(const std::filesystem::path& path) {
     root.Refuse("there are no rules; add `groups`, or check the patterns in `rule_files`");
   }
   return config;
+}
+
+YamlValue LoadRoot(const std::filesystem::path& path) {
+  YamlValue root = YamlValue::Load(path);
+  root.AllowKeys({"prometheus", "rule_files", "groups"});
+  return root;
+}
+
+ClientConfig ServerOf(const YamlValue& root) {
+  return ParseClient(root.Require("prometheus", "{url: http://prometheus.monitoring:9090}"));
+}
+
+}  // namespace
+
+Config LoadConfig(const std::filesystem::path& path) {
+  const YamlValue root = LoadRoot(path);
+  return WithRulesOf(root, path, ServerOf(root));
+}
+
+Config LoadConfigOrGroups(const std::filesystem::path& path) {
+  const YamlValue root = LoadRoot(path);
+  const bool has_groups_alone = root.Find("groups") && root.Entries().size() == 1;
+  return WithRulesOf(root, path, has_groups_alone ? ClientConfig{} : ServerOf(root));
 }
 
 }  // namespace foresail

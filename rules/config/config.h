@@ -107,4 +107,7 @@ Duration DefaultKeepFor(Duration interval);
 // Reads a rule file and those that it names. Throws InputError, with file, line, cause and remedy.
 Config LoadConfig(const std::filesystem::path& path);
 
+// Also reads a file of `groups` alone, such as `rule_files` names. Its config has no `prometheus.url`.
+Config LoadConfigOrGroups(const std::filesystem::path& path);
+
 }  // namespace foresail
