@@ -48,6 +48,7 @@ def everything(url="http://127.0.0.1:1"):
         "podDisruptionBudget": {"maxUnavailable": "34%"},
         "persistence": {"enabled": True, "storageClass": "fast"},
         "service": {"annotations": {"a": "1"}, "extraPorts": [{"name": "https", "port": 9478}]},
+        "networkPolicy": {"enabled": True, "egress": [{"ports": [{"port": 9090}]}]},
         "serviceMonitor": {"enabled": True, "labels": {"release": "stack"}, "endpoint": {"scrapeTimeout": "5s"}},
         "prometheusRule": {"enabled": True, "labels": {"release": "stack"}},
         "dashboards": {"enabled": True, "namespace": "default", "annotations": {"grafana_folder": "Scaling: all"}},
@@ -154,6 +155,26 @@ def test_each_shard_has_its_own_pods_and_budget(cluster):
         assert chosen == [[0], [1], [2]]
 
 
+def test_the_network_policy_is_optional_and_admits_only_the_peers_named(cluster):
+    def policy(**values):
+        extra = {"extraPorts": [{"name": "https", "port": 443, "targetPort": 9478}]}
+        release = Release(cluster, {**IMAGE, "service": extra, "networkPolicy": {"enabled": True, **values}})
+        cluster.validate(release.text)
+        spec = release.objects["NetworkPolicy", "foresail"]["spec"]
+        assert selects(spec.pop("podSelector")["matchLabels"], release.pod["metadata"]["labels"])
+        return spec
+
+    assert ("NetworkPolicy", "foresail") not in Release(cluster, IMAGE).objects
+    ports = [{"port": "http"}, {"port": 9478, "protocol": "TCP"}]
+    assert policy() == {"policyTypes": ["Ingress"], "ingress": [{"from": [{"podSelector": {}}], "ports": ports}]}
+    peers, egress = [{"namespaceSelector": {"matchLabels": {"team": "1"}}}], [{"ports": [{"port": 9090}]}]
+    assert policy(**{"from": peers}, ports=[9478], egress=egress) == {
+        "policyTypes": ["Ingress", "Egress"],
+        "ingress": [{"from": peers, "ports": [{"port": 9478}]}],
+        "egress": egress,
+    }
+
+
 def test_everything_on_is_valid(cluster):
     cluster.install_crds()
     cluster.validate(Release(cluster, everything()).text)
@@ -171,27 +192,48 @@ def test_the_guides_sidecars_are_valid(cluster):
         admit(cluster, release)
 
 
-def test_the_guide_hands_over_and_rolls_back(cluster, tmp_path):
+def test_the_guide_hands_over_and_rolls_back(tmp_path):
+    """KEDA does not run, so the test does its part of an adoption: it makes the ScaledObject the HPA's owner."""
     guide = (REPO / "docs/going-live.md").read_text()
-    shadow, to_keda, to_adapter, pause, roll_back, _ = re.findall(r"```sh\n(.*?)```", guide, re.DOTALL)
+    shadow, to_keda, to_adapter, pause, resume, roll_back, *_ = re.findall(r"```sh\n(.*?)```", guide, re.DOTALL)
     path = f"{BINARY.parent}:{Path(tool('kubectl')).parent}:{os.defpath}"
 
     def follow(commands):
         environment = {"PATH": path, "KUBECONFIG": str(cluster.kubeconfig), "HOME": str(tmp_path)}
-        subprocess.run(["sh", "-ec", commands], cwd=tmp_path, env=environment, check=True)
+        subprocess.run(["sh", "-ec", commands], cwd=tmp_path, env=environment, check=True, timeout=120)
 
     def hpa():
         return cluster.get("/apis/autoscaling/v2/namespaces/shop/horizontalpodautoscalers/web")["spec"]
 
-    cluster.install_crds()
-    cluster.create_namespaces("shop")
-    cluster.kubectl("-n", "shop", "create", "deployment", "web", "--image=web")
-    cluster.kubectl("-n", "shop", "autoscale", "deployment", "web", "--min=2", "--max=30")
-    old = hpa()
-    with Prometheus(tmp_path / "prometheus") as prometheus:
+    def scaled_object():
+        return cluster.get("/apis/keda.sh/v1alpha1/namespaces/shop/scaledobjects/web")
+
+    with (
+        Cluster(tmp_path / "cluster", controllers=True, collector=True) as cluster,
+        Prometheus(tmp_path / "prometheus") as prometheus,
+    ):
+        cluster.install_crds()
+        cluster.create_namespaces("shop")
+        cluster.kubectl("-n", "shop", "create", "deployment", "web", "--image=web")
+        cluster.kubectl("-n", "shop", "autoscale", "deployment", "web", "--min=2", "--max=30")
+        old = hpa()
         # This Prometheus has no workload for --live to find.
-        follow(shadow.replace("http://prometheus.monitoring:9090", prometheus.url).replace(" --live", ""))
-        follow(to_keda + pause + roll_back)
+        follow(shadow.replace("http://prometheus.monitoring:9090", prometheus.url).replace(" --live", "") + to_keda)
+        assert hpa() == old
+        assert scaled_object()["spec"]["advanced"]["horizontalPodAutoscalerConfig"]["name"] == "web"
+        owner = {"apiVersion": "keda.sh/v1alpha1", "kind": "ScaledObject", "name": "web", "blockOwnerDeletion": True}
+        owner["uid"] = scaled_object()["metadata"]["uid"]
+        adoption = {"metadata": {"ownerReferences": [owner]}, "spec": {"maxReplicas": 31}}
+        cluster.kubectl("-n", "shop", "patch", "hpa", "web", "--type=merge", "-p", json.dumps(adoption))
+
+        follow(pause)
+        for annotation in re.findall(r"\| `(autoscaling.keda.sh/\S+=\S+)` \|", guide):
+            cluster.kubectl("-n", "shop", "annotate", "--overwrite", "scaledobject", "web", annotation)
+        assert str(scaled_object()["metadata"]["annotations"]).count("/paused") == 3
+        follow(resume)
+        assert "/paused" not in str(scaled_object()["metadata"]["annotations"])
+
+        follow(roll_back)
         assert hpa() == old
         follow(to_adapter)
         assert [metric["type"] for metric in hpa()["metrics"]] == ["External", "Resource"]
@@ -295,6 +337,7 @@ def test_a_config_change_changes_the_pod_and_nothing_else_does(cluster):
     [
         ({"image": {"repository": ""}}, "build deploy/Dockerfile"),
         ({"replicaCount": 3}, "replicaCount"),
+        ({"networkPolicy": {"enabled": True, "from": []}}, "from"),
         ({"logLevel": "loud"}, "logLevel"),
         ({"config": {"group": []}}, "group"),
         ({"ruleFiles": {"foresail.yml": ""}}, "rename it"),

@@ -53,6 +53,15 @@ service:
   annotations: {}
   extraPorts: []  # For a sidecar
 
+# Foresail has no login, and its pages show every workload's load. This limits who can reach them.
+networkPolicy:
+  enabled: false
+  # Peers, as in a NetworkPolicy. Prometheus must be among them. By default, every pod in the release's namespace.
+  from:
+    - podSelector: {}
+  ports: []   # The pods' ports, by name or number. By default `http` and those of service.extraPorts
+  egress: []  # Rules, as in a NetworkPolicy. With none, all egress is allowed; with any, allow DNS and Prometheus
+
 # These two need the Prometheus Operator's CRDs, and whatever labels your Prometheus selects them by.
 serviceMonitor:
   enabled: false

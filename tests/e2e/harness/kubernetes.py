@@ -38,15 +38,16 @@ class Cluster:
     """etcd and the API server. With `controllers`, also those of Deployments and HPAs, which syncs every second.
 
     `tolerance` opens the feature gate behind an HPA's `behavior.*.tolerance`, as Kubernetes does from 1.35.
+    `collector` adds the garbage collector to the controllers.
     """
 
-    def __init__(self, folder, controllers=False, tolerance=True):
+    def __init__(self, folder, controllers=False, tolerance=True, collector=False):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.kubeconfig = self.folder / "kubeconfig"
         # For localhost and 127.0.0.1, so that a test's own HTTPS server can use them too.
         self.certificate, self.key = self.folder / "tls.crt", self.folder / "tls.key"
-        self._controllers = controllers
+        self._controllers = controllers and CONTROLLERS + ",garbage-collector-controller" * collector
         self._gates = f"--feature-gates=HPAConfigurableTolerance={str(tolerance).lower()}"
         self._token = secrets.token_hex()
         self._running = contextlib.ExitStack()
@@ -202,7 +203,7 @@ class Cluster:
             "--bind-address=127.0.0.1",
             "--secure-port=0",
             "--leader-elect=false",
-            f"--controllers={CONTROLLERS}",
+            f"--controllers={self._controllers}",
             "--horizontal-pod-autoscaler-sync-period=1s",
             "--kube-api-qps=500",
             "--kube-api-burst=1000",
