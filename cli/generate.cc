@@ -2,9 +2,10 @@
 #include <re2/re2.h>
 
 #include "cli/commands.h"
+#include "cli/generate/printing.h"
+#include "cli/generate/rule.h"
 #include "cli/group_flag.h"
 #include "exporter/agent/haproxy_config.h"
-#include "kubernetes/import/from_hpa.h"
 #include "kubernetes/manifests/cpu_requests.h"
 #include "kubernetes/manifests/hpa.h"
 #include "kubernetes/manifests/keda.h"
@@ -19,12 +20,6 @@ using namespace std::chrono_literals;
 
 std::string NamespaceOrEmpty(std::string_view flag, const std::string& text) {
   return text.empty() ? text : WithPlace(std::string(flag), [&] { return CheckNamespace(text); });
-}
-
-Duration Within(std::string_view flag, Duration value, Duration least, Duration most) {
-  if (value >= least && value <= most) return value;
-  throw InputError(fmt::format("{} cannot be {}; write a duration from {} to {}", flag, FormatDuration(value),
-                               FormatDuration(least), FormatDuration(most)));
 }
 
 std::map<std::string, std::string> ParsePairs(std::string_view flag, const std::vector<std::string>& texts) {
@@ -50,23 +45,6 @@ std::map<ScaleTarget, std::string> ParseHpaNames(const std::vector<std::string>&
     names[ParseWorkload(text.substr(0, equals), kind).target] = CheckObjectName(text.substr(equals + 1));
   }
   return names;
-}
-
-// Nothing reaches standard output unless all of it does, as it may be piped to kubectl. Warnings explain a refusal too.
-template <typename Options>
-std::function<int()> Printing(const std::shared_ptr<Options>& options,
-                              std::vector<Yaml> (*generate)(const Options&, Warnings&)) {
-  return [options, generate] {
-    Warnings warnings;
-    try {
-      fmt::print("{}", JoinDocuments(generate(*options, warnings)));
-    } catch (const InputError&) {
-      fmt::print(stderr, "{}", warnings.Text());
-      throw;
-    }
-    fmt::print(stderr, "{}", warnings.Text());
-    return 0;
-  };
 }
 
 class NoServer : public SeriesSource {
@@ -289,37 +267,11 @@ Command HaproxyCommand() {
           .run = [flags] { return GenerateHaproxy(*flags); }};
 }
 
-struct RuleFlags {
-  std::string file;
-  FromHpaOptions options;
-  std::optional<Duration> warm_up = FromHpaOptions{}.warm_up;
-};
-
-std::vector<Yaml> GenerateRule(const RuleFlags& flags, Warnings& warnings) {
-  FromHpaOptions options = flags.options;
-  options.warm_up = Within("--warm-up", *flags.warm_up, 0s, 1h);
-  WithPlace("--namespace", [&] { CheckNamespace(options.name_space); });
-  WithPlace("--prometheus.url", [&] { CheckUrl(options.prometheus_url); });
-  return {RulesFromHpas(flags.file == "-" ? "/dev/stdin" : flags.file, options, warnings)};
-}
-
-Command RuleCommand() {
-  const auto flags = std::make_shared<RuleFlags>();
-  return {.name = "rule",
-          .summary = "Turn today's HPAs into a rule file",
-          .example = "foresail generate rule --from-hpa hpa.yml > foresail.yml",
-          .flags = {{"--from-hpa", "FILE", &flags->file, "The HPAs as YAML, or - for standard input", true},
-                    {"--prometheus.url", "URL", &flags->options.prometheus_url, "The server to write into the file"},
-                    {"--namespace", "NAME", &flags->options.name_space, "For an HPA that names none"},
-                    {"--warm-up", "DURATION", &flags->warm_up, "How long a ready pod's CPU use stays untypical"}},
-          .run = Printing(flags, GenerateRule)};
-}
-
 }  // namespace
 
 Command GenerateCommand() {
   return {.name = "generate",
-          .summary = "Write manifests and configuration from a rule file, or a rule file from an HPA",
+          .summary = "Write manifests and configuration from a rule file, or a rule file from autoscalers",
           .example = "foresail generate keda --config.file foresail.yml | kubectl apply -f -",
           .subcommands = {KedaCommand(), HpaCommand(), PrometheusCommand(), HaproxyCommand(), RuleCommand()}};
 }

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "kubernetes/read/hpa_file.h"
+#include "cli/replay_hpa.h"
 #include "rules/config/config.h"
 #include "scaling/twin/notation.h"
 #include "scaling/twin/queue.h"
@@ -65,6 +65,7 @@ Workload WorkloadOf(const ReplayOptions& options, const std::optional<Workload>&
   if (options.target) {
     workload.target = *options.target;
     workload.slo.reset();
+    if (workload.ceiling <= workload.target) workload.ceiling.reset();
   } else if (slo_flags || !rules) {
     if (!workload.slo && (flags.latency.empty() || flags.service_time.empty())) throw InputError(kHowToSize);
     workload.slo = flags.Override(workload.slo.value_or(Slo{}));
@@ -98,35 +99,13 @@ std::map<Labels, Workload> WorkloadsOf(const ReplayOptions& options, const Sourc
   return workloads;
 }
 
-std::optional<HpaSpec> OwnHpa(const std::string& file) {
-  if (file.empty()) return std::nullopt;
-  std::vector<std::string> notes;
-  HpaSpec spec = ReadHpaFile(file, notes);
-  for (const std::string& note : notes) spdlog::warn("{}", note);
-  // Such a value should fall as pods are added, and a recorded load does not.
-  if (std::erase_if(spec.metrics, [](const HpaMetric& metric) { return metric.kind == HpaMetric::Kind::kValue; }) > 0) {
-    const std::string problem = file + ": a target of type Value cannot be simulated from a load";
-    if (spec.metrics.empty()) throw InputError(problem + "; use AverageValue, or leave out --hpa");
-    spdlog::warn("{}, and is left out", problem);
-  }
-  const auto unreachable = [](const HpaMetric& metric) {
-    return metric.kind == HpaMetric::Kind::kCpu && metric.target > 90;
-  };
-  if (std::any_of(spec.metrics.begin(), spec.metrics.end(), unreachable)) {
-    spdlog::warn(
-        "{}: a simulated pod's CPU stops at 100%, so a target over 90% seldom scales up here; write it as a share of "
-        "the pod's limit",
-        file);
-  }
-  return spec;
-}
-
 }  // namespace
 
 std::vector<Flag> ReplayOptions::Flags() {
   std::vector<Flag> flags = source.Flags();
   flags.insert(flags.end(), {{"--target", "LOAD", &target, "The load that one replica should carry"},
-                             {"--capacity", "LOAD", &capacity, "The load that saturates one (default: target / 0.7)"}});
+                             {"--capacity", "LOAD", &capacity,
+                              "The load that saturates one (default: a rule's ceiling, or target / 0.7)"}});
   for (Flag& flag : slo.Flags()) flags.push_back(std::move(flag));
   flags.insert(
       flags.end(),
@@ -138,7 +117,8 @@ std::vector<Flag> ReplayOptions::Flags() {
        {"--bound", "BOUND", &bound, "Size for this bound, in place of a tuned margin", false, {"p50", "p90", "p99"}},
        {"--hold", "DURATION", &hold, "Keep a count this long, in place of a tuned hold"},
        {"--headroom", "SHARE", &headroom, "Spare capacity, such as 0.1"},
-       {"--hpa", "FILE", &hpa, "Also run this HorizontalPodAutoscaler"},
+       {"--hpa", "FILE", &hpa, "Also run your HorizontalPodAutoscaler or ScaledObject"},
+       {"--hpa-name", "[NAMESPACE/]NAME", &hpa_name, "Which, if the file has several and the rule does not tell"},
        {"--metrics-delay", "DURATION", &metrics_delay, "How old the pods' CPU is when an HPA reads it"},
        {"--cpu-backstop", "PERCENT", &cpu_backstop, "As for `generate`"},
        {"--test-from", "TIME", &test_from, "Start here, in Unix seconds or RFC 3339 (default: the last fifth)"}});
@@ -151,8 +131,8 @@ ReplayInput LoadReplayInput(const ReplayOptions& options) {
   if (options.source.config_file.empty()) WorkloadOf(options, std::nullopt);
   ReplaySettings settings{.test_from = options.test_from,
                           .metrics_delay = *options.metrics_delay,
-                          .cpu_backstop_percent = options.cpu_backstop,
-                          .own_hpa = OwnHpa(options.hpa)};
+                          .cpu_backstop_percent = options.cpu_backstop};
+  const std::vector<Autoscaler> autoscalers = ReadCandidates(options.hpa, options.hpa_name);
 
   SourceOptions from = options.source;
   from.default_horizon = std::max(from.default_horizon, plain.Lead());
@@ -170,6 +150,9 @@ ReplayInput LoadReplayInput(const ReplayOptions& options) {
         FormatDuration(StepsIn(policy.Lead(), settings.engine.step) * settings.engine.step)));
   }
   settings.workloads = WorkloadsOf(options, source);
+  settings.own_hpas = OwnHpas(autoscalers, source, settings);
+  const WorkloadSettings* scale = source.rule && source.rule->scale ? &*source.rule->scale : nullptr;
+  settings.reads_queue_length = scale && scale->slo && scale->slo->queue_length && !options.target;
   return {std::move(source), std::move(settings)};
 }
 

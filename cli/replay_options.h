@@ -23,6 +23,7 @@ struct ReplayOptions {
   std::optional<Duration> metrics_delay = kTick;
   std::optional<int> cpu_backstop;
   std::string hpa;
+  std::string hpa_name;
   std::optional<Timestamp> test_from;
 
   std::vector<Flag> Flags();

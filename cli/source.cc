@@ -84,17 +84,44 @@ Config ConfigOfFlags(const SourceOptions& options) {
   return {.prometheus = {.url = options.prometheus_url}, .rules = {rule}};
 }
 
+// A series that has no load at present takes the settings that held when the history last had any.
+void AddEndedSeries(const RuleConfig& rule, Source& source) {
+  const auto is_live = [&](const Labels& labels) {
+    return std::any_of(source.live.begin(), source.live.end(),
+                       [&](const LiveSample& one) { return one.labels == labels; });
+  };
+  const std::vector<Labels> recorded = source.recording.labels();
+  if (std::all_of(recorded.begin(), recorded.end(), is_live)) return;
+  const Timestamp then = StartOf(source.recording.end() - 1, rule.engine.step);
+  for (LiveSample& sample : RuleReader(rule, *source.server).ReadLive(then, {})) {
+    if (!is_live(sample.labels)) source.live.push_back(std::move(sample));
+  }
+}
+
+void WarnOfSiblings(const RuleConfig& rule, const Config& config) {
+  if (!rule.scale || rule.scale->names.workload.empty()) return;
+  for (const RuleConfig& other : config.rules) {
+    if (other.name == rule.name || !other.scale || other.scale->names.workload != rule.scale->names.workload) continue;
+    spdlog::warn("rule {} scales the same workload and is not simulated here; live, the larger count wins", other.name);
+  }
+}
+
 Source FromPrometheus(const SourceOptions& options) {
   const Config config = options.config_file.empty() ? ConfigOfFlags(options) : LoadConfig(options.config_file);
   RuleConfig rule = ChooseRule(config, options.config_file, options.rule);
   ApplyFlags(options, rule.engine);
   rule.engine.max_series = std::min(rule.engine.max_series, options.most_series);
-  Source source{.name = rule.expr, .settings = rule.engine};
+  Source source{
+      .name = rule.expr, .settings = rule.engine, .rule = rule, .server = ConnectToPrometheus(config.prometheus)};
+  // A generated query runs to many lines.
+  if (std::count(rule.expr.begin(), rule.expr.end(), '\n') > 1 && !options.config_file.empty())
+    source.name = "rule " + rule.name;
 
-  const auto server = ConnectToPrometheus(config.prometheus);
-  RuleReader reader(rule, *server);
+  if (options.to_replay) WarnOfSiblings(rule, config);
+
+  RuleReader reader(rule, *source.server);
   LoadShapes shapes(rule);
-  HistoryLoader loader(rule, reader, [&](const Labels& labels, StepIndex first, std::span<const StepSample> samples) {
+  const auto record = [&](const Labels& labels, StepIndex first, std::span<const StepSample> samples) {
     source.recording.Record(labels, first, samples);
     shapes.Record(labels, first, samples);
     if (!options.to_replay) return;
@@ -105,7 +132,9 @@ Source FromPrometheus(const SourceOptions& options) {
             labels, std::exchange(time, time + rule.engine.step / std::ssize(sample.instants)), load);
       }
     }
-  });
+  };
+  HistoryLoader loader(rule, reader, record,
+                       options.to_replay ? StepReader::Counts::kAll : StepReader::Counts::kRecent);
   Progress progress;
   const Timestamp now = WallClock();
   // This measures the lag, and fails a query that is wrong at any time, which would otherwise leave only gaps.
@@ -115,6 +144,7 @@ Source FromPrometheus(const SourceOptions& options) {
     progress.Show("reading", loader.ShareLoaded(now));
     loader.LoadSlice(now, options.most_series, {});
   }
+  if (options.to_replay) AddEndedSeries(rule, source);
   for (const std::string& problem : shapes.Problems()) spdlog::warn("{}", problem);
   return source;
 }

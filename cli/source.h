@@ -1,6 +1,8 @@
 #pragma once
 
 #include "cli/command_line.h"
+#include "remote_read/source.h"
+#include "rules/config/config.h"
 #include "simulation/recording.h"
 
 namespace foresail {
@@ -32,6 +34,8 @@ struct Source {
   EngineSettings settings;
   Recording recording;  // Not empty.
   std::vector<LiveSample> live;
+  std::optional<RuleConfig> rule;  // Neither this nor the next is set for a file.
+  std::shared_ptr<SeriesSource> server;
 };
 
 // Throws InputError or ReadError.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "inference/models/ordinary_load.h"
+#include "scaling/ceiling.h"
 #include "scaling/explanation.h"
 
 namespace foresail {
@@ -78,7 +79,11 @@ void Decider::TakeShare(const GoalShare& share, std::size_t index) {
 }
 
 Workload Decider::PastWorkload() const {
-  return {.target = workload_->target, .min = workload_->min, .max = workload_->max, .slo = workload_->slo};
+  return {.target = workload_->target,
+          .min = workload_->min,
+          .max = workload_->max,
+          .slo = workload_->slo,
+          .ceiling = workload_->ceiling};
 }
 
 Observation Decider::ObservationAt(Timestamp now, double load, const Workload& workload,
@@ -113,6 +118,8 @@ Sight Decider::SightAt(Timestamp now, State state) const {
   if (belief_.stalled) return Sight::kStalled;
   // What only its values suggest must not hold the count, which alone could show them to be innocent.
   if (!belief_.not_total.empty() && belief_.not_total == settings_.not_total) return Sight::kNoTotal;
+  const std::optional<double> ready = workload_->readings.ready;
+  if (workload_->ceiling && ready && IsPinned(belief_.load, *workload_->ceiling, *ready, *ready)) return Sight::kPinned;
   const bool lost_queue = !workload_->readings.queue_length && queue_length_time_ >= now - settings_.keep_for;
   return state == State::kStale || !problem_.empty() || !share_is_sure_ || lost_queue ? Sight::kImpaired
                                                                                       : Sight::kClear;

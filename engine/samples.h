@@ -32,8 +32,10 @@ struct StepSample {
   std::span<const double> inputs;  // As many as the settings say.
   bool healthy = true;
   std::span<const double> instants;  // The evenly spaced loads that `load` is the mean of, where they are known.
-  double terms = kGap;  // The fewest series that the load was a sum of, where that is known. So is the next.
+  double terms = kGap;  // The fewest series that the load was a sum of, where that is known. So are the next two.
   double replicas = kGap;
+  double ready = kGap;
+  bool pinned = false;  // The load was at its ceiling, so this is an estimate of the demand.
 };
 
 // A rule's part of a goal that it shares.
@@ -50,6 +52,7 @@ struct LiveSample {
   std::string problem;                 // Why a rule with a policy has no workload for it.
   bool read_failed = false;            // The problem may pass, so the last workload stands for a while.
   std::vector<std::string> unmatched;  // Why readings are missing, which the workload does without.
+  std::vector<std::string> notes;      // The same for a ceiling, which few loads reach.
   Duration lag{};                      // The load is that of this long ago, as later samples have yet to come.
   bool stalled = false;                // No new sample has come when one was due.
   bool starved = false;                // Some of its terms are scraped too seldom to have a rate.

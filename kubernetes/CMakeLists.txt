@@ -2,10 +2,12 @@ find_package(yaml-cpp REQUIRED)
 
 foresail_library(kubernetes
   SOURCES
-    document.cc workload.cc
+    autoscaler.cc document.cc workload.cc
 
-    read/hpa_file.cc read/hpa_object.cc
-    import/from_hpa.cc import/hpa_metric.cc
+    read/autoscalers.cc read/cron.cc read/fields.cc read/hpa.cc read/scaled_object.cc
+
+    import/backlog.cc import/load.cc import/lookup.cc import/named_series.cc import/own_hpa.cc import/pods.cc
+    import/rules.cc
 
     manifests/binding.cc manifests/broker.cc manifests/cpu_requests.cc manifests/hpa.cc manifests/keda.cc
     manifests/keda_login.cc manifests/plan.cc manifests/prometheus.cc manifests/query.cc

@@ -22,11 +22,22 @@ struct BuiltInKind {
   std::string_view name;
   std::string_view label;
   std::string_view spec_replicas;
+  std::string_view ready_replicas;
 };
 
-constexpr std::array<BuiltInKind, 3> kBuiltInKinds{{{"Deployment", "deployment", "kube_deployment_spec_replicas"},
-                                                    {"StatefulSet", "statefulset", "kube_statefulset_replicas"},
-                                                    {"ReplicaSet", "replicaset", "kube_replicaset_spec_replicas"}}};
+constexpr std::array<BuiltInKind, 3> kBuiltInKinds{
+    {{"Deployment", "deployment", "kube_deployment_spec_replicas", "kube_deployment_status_replicas_ready"},
+     {"StatefulSet", "statefulset", "kube_statefulset_replicas", "kube_statefulset_status_replicas_ready"},
+     {"ReplicaSet", "replicaset", "kube_replicaset_spec_replicas", "kube_replicaset_status_ready_replicas"}}};
+
+std::optional<std::string> SelectorOf(const ScaleTarget& target, std::string_view BuiltInKind::*metric) {
+  for (const BuiltInKind& kind : kBuiltInKinds) {
+    if (KindOfLabel(kind.label) != target.kind) continue;
+    return fmt::format("{}{{namespace={}, {}={}}}", kind.*metric, QuotePromql(target.name_space), kind.label,
+                       QuotePromql(target.name));
+  }
+  return std::nullopt;
+}
 
 std::string CutSlug(std::string_view text, std::size_t longest) {
   static const RE2 unfit("[^a-z0-9]+", RE2::Latin1);
@@ -57,13 +68,24 @@ std::optional<WorkloadKind> KindOfLabel(std::string_view label) {
   return std::nullopt;
 }
 
+std::string LabelOfKind(const WorkloadKind& kind) { return Lowercase(kind.name); }
+
+std::string ScaleTarget::Path() const {
+  const bool is_built_in = KindOfLabel(LabelOfKind(kind)) == kind;
+  return fmt::format("{}{}/{}/{}", is_built_in ? "" : kind.api_version + '/', kind.name, name_space, name);
+}
+
 std::optional<std::string> SpecReplicasOf(const ScaleTarget& target) {
-  for (const BuiltInKind& kind : kBuiltInKinds) {
-    if (KindOfLabel(kind.label) != target.kind) continue;
-    return fmt::format("{}{{namespace={}, {}={}}}", kind.spec_replicas, QuotePromql(target.name_space), kind.label,
-                       QuotePromql(target.name));
-  }
-  return std::nullopt;
+  return SelectorOf(target, &BuiltInKind::spec_replicas);
+}
+
+std::optional<std::string> ReadyReplicasOf(const ScaleTarget& target) {
+  return SelectorOf(target, &BuiltInKind::ready_replicas);
+}
+
+std::string ClassicName(std::string name) {
+  RE2::GlobalReplace(&name, R"([^\w:])", "_");
+  return std::isdigit(static_cast<unsigned char>(name.front())) ? '_' + name : name;
 }
 
 bool IsNamespace(const std::string& text) {

@@ -23,6 +23,9 @@ struct ScaleTarget {
   // Such as Deployment shop/web.
   std::string ToString() const { return kind.name + ' ' + name_space + '/' + name; }
 
+  // As a rule's `workload`, such as Deployment/shop/web.
+  std::string Path() const;
+
   std::strong_ordering operator<=>(const ScaleTarget&) const = default;  // NOLINT(modernize-use-nullptr): false.
 };
 
@@ -32,8 +35,15 @@ WorkloadKind ParseKind(std::string_view text);
 // The kind whose objects kube-state-metrics names by this label.
 std::optional<WorkloadKind> KindOfLabel(std::string_view label);
 
-// kube-state-metrics' selector for the count that the target is set to. Nothing for a kind that it does not know.
+std::string LabelOfKind(const WorkloadKind& kind);
+
+// kube-state-metrics' selectors for the count that the target is set to, and for how many of its pods are ready.
+// Nothing for a kind that it does not know.
 std::optional<std::string> SpecReplicasOf(const ScaleTarget& target);
+std::optional<std::string> ReadyReplicasOf(const ScaleTarget& target);
+
+// As Prometheus spells a name from Kubernetes, which must not be empty.
+std::string ClassicName(std::string name);
 
 bool IsNamespace(const std::string& text);
 bool IsObjectName(const std::string& text);

@@ -94,7 +94,7 @@ TotalCheck Check(const Expr& expr, bool summed) {
 // `or` adds its right side unless the left has a series with the very same labels.
 bool AddsUnlabelledSeries(const Expr& expr) {
   if (expr.kind == kAggregation || expr.Is(kCall, {"label_replace", "label_join", "scalar"})) return false;
-  if (expr.Is(kBinary, {"or"}) && expr.modifiers.empty() && expr.operands[1].Is(kCall, {"vector"})) {
+  if (expr.Is(kBinary, {"or"}) && expr.pairing.IsPlain() && expr.operands[1].Is(kCall, {"vector"})) {
     if (!ShapeOf(WriteExpr(expr.operands[0])).labels.value_or(LabelNames{}).empty()) return true;
   }
   // Matching it against other series may drop it again.

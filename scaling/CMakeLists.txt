@@ -1,7 +1,7 @@
 find_package(Eigen3 REQUIRED)
 
 foresail_library(scaling
-  SOURCES decision.cc events.cc explanation.cc proposal.cc shipped_hpa.cc steadiness.cc tuner.cc
+  SOURCES ceiling.cc decision.cc events.cc explanation.cc proposal.cc shipped_hpa.cc steadiness.cc tuner.cc
     hpa/calculator.cc hpa/controller.cc hpa/deployment.cc
     twin/net/deployment.cc twin/net/drain.cc twin/net/markov_chain.cc twin/net/petri_net.cc twin/net/steady_state.cc
     twin/net/transient.cc

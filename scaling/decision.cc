@@ -93,6 +93,7 @@ Cause CauseOf(const Proposal& proposal, const Workload& workload) {
 Cause CauseOf(Sight sight) {
   if (sight == Sight::kReadingHistory) return Cause::kReadingHistory;
   if (sight == Sight::kStalled) return Cause::kStalled;
+  if (sight == Sight::kPinned) return Cause::kPinned;
   return sight == Sight::kNoTotal ? Cause::kNoTotal : Cause::kImpaired;
 }
 

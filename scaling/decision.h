@@ -27,6 +27,7 @@ enum class Cause {
   kImpaired,
   kStalled,
   kNoTotal,
+  kPinned,
   kMissingTerms,
   kUnconfirmed,
 };

@@ -81,6 +81,9 @@ std::string Because(const Policy& policy, const Observation& seen, const Decisio
                          FormatDuration(std::chrono::round<std::chrono::seconds>(seen.lag)));
     case Cause::kNoTotal:
       return "expr is no total load, so nothing scales down";
+    case Cause::kPinned:
+      return fmt::format("the load of {} is all that the ready replicas can show, so nothing scales down",
+                         FormatLoad(load));
     case Cause::kMissingTerms:
       return fmt::format("input series are missing from the load of {}, and may carry {} more", FormatLoad(load),
                          FormatLoad(seen.unseen));

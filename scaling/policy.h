@@ -60,6 +60,7 @@ struct Workload {
   bool healthy = true;
   std::optional<Slo> slo;  // Sizes in place of the target, which is then the load that saturates a replica.
   Readings readings;
+  std::optional<double> ceiling;  // The most load that one replica can show: above the target.
 };
 
 // Whether we know enough to scale down.
@@ -69,6 +70,7 @@ enum class Sight {
   kImpaired,        // The history, a setting or a rule that shares the goal is out of date.
   kStalled,         // No new sample has come when one was due.
   kNoTotal,         // The load may fall just because replicas are added.
+  kPinned,          // The load is at its ceiling, and the demand may be more.
 };
 
 // All that a decision is made from.

@@ -106,7 +106,7 @@ int Size(const Policy& policy, const Workload& workload, double load) {
 
 double Capacity(const Policy& policy, const Workload& workload) {
   return workload.slo ? workload.slo->service.Saturation()
-                      : policy.capacity.value_or(workload.target / kUsualUtilisation);
+                      : policy.capacity.value_or(workload.ceiling.value_or(workload.target / kUsualUtilisation));
 }
 
 std::optional<double> PlannedLoad(const Policy& policy, const Observation& seen) {

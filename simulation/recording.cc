@@ -35,7 +35,8 @@ void Recording::Record(const Labels& labels, StepIndex first, std::span<const St
     Series& series = series_.try_emplace(labels, Series{.first = step}).first->second;
     series.steps.resize(step - series.first);
     series.inputs.resize(series.steps.size() * sample.inputs.size(), kGap);
-    series.steps.push_back({sample.load, sample.healthy});
+    series.steps.push_back({sample.load, sample.healthy, sample.pinned, static_cast<float>(sample.replicas),
+                            static_cast<float>(sample.ready)});
     series.inputs.insert(series.inputs.end(), sample.inputs.begin(), sample.inputs.end());
     begin_ = std::min(begin_, step);
     end_ = std::max(end_, step + 1);
@@ -57,10 +58,10 @@ void Recording::Play(StepIndex first, StepIndex end, Engine& engine) const {
   engine.CompleteHistory(end);
 }
 
-double Recording::Load(const Labels& labels, StepIndex step) const {
+Recording::Step Recording::At(const Labels& labels, StepIndex step) const {
   const Series& series = series_.at(labels);
-  return step >= series.first && step < series.first + std::ssize(series.steps) ? series.steps[step - series.first].load
-                                                                                : kGap;
+  return step >= series.first && step < series.first + std::ssize(series.steps) ? series.steps[step - series.first]
+                                                                                : Step{};
 }
 
 void Recording::RecordInstant(const Labels& labels, Timestamp time, double load) {
@@ -72,11 +73,6 @@ double Recording::HeldLoad(const Labels& labels, Timestamp time) const {
   const auto later = std::partition_point(instants.begin(), instants.end(),
                                           [&](const Trace::Sample& sample) { return sample.time <= time; });
   return later == instants.begin() ? 0 : std::prev(later)->value;
-}
-
-bool Recording::WasHealthy(const Labels& labels, StepIndex step) const {
-  const Series& series = series_.at(labels);
-  return std::isnan(Load(labels, step)) || series.steps[step - series.first].healthy;
 }
 
 std::vector<StepIndex> Recording::KnownSteps() const {

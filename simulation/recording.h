@@ -16,6 +16,14 @@ class Recording {
   static constexpr std::size_t kMostSeries = 500;
   static constexpr std::int64_t kMostSteps = 5'000'000;
 
+  struct Step {
+    double load = kGap;
+    bool healthy = true;
+    bool pinned = false;
+    float replicas = kGap;
+    float ready = kGap;
+  };
+
   // Each step's value is the mean of the samples in it. Throws InputError past kMostSteps.
   static Recording FromTrace(const Trace& trace, Duration step);
 
@@ -25,16 +33,15 @@ class Recording {
   // Records the steps [first, end) in `engine`, and completes its history.
   void Play(StepIndex first, StepIndex end, Engine& engine) const;
 
-  // NaN where it is not known.
-  double Load(const Labels& labels, StepIndex step) const;
+  // What is not known is NaN.
+  Step At(const Labels& labels, StepIndex step) const;
+  double Load(const Labels& labels, StepIndex step) const { return At(labels, step).load; }
 
   // The samples that a recorded step was made of, in order of time.
   void RecordInstant(const Labels& labels, Timestamp time, double load);
 
   // The last of those by `time`. Before the first there was no load.
   double HeldLoad(const Labels& labels, Timestamp time) const;
-
-  bool WasHealthy(const Labels& labels, StepIndex step) const;
 
   // The step at `test_from`, or else where the last fifth begins. Throws InputError if too little is on either side.
   StepIndex FirstTestStep(const EngineSettings& settings, std::optional<Timestamp> test_from) const;
@@ -45,10 +52,6 @@ class Recording {
   StepIndex end() const { return end_; }
 
  private:
-  struct Step {
-    double load = kGap;
-    bool healthy = true;
-  };
   struct Series {
     StepIndex first = 0;
     std::vector<Step> steps;

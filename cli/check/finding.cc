@@ -44,6 +44,7 @@ void CheckSample(const LiveSample& sample, Finding& finding) {
   if (slo && !FixedSlo(rule) && !rule.engine.policy->shared_latency && !IsAttainable(*slo))
     add(DescribeUnattainable(*slo));
   for (const std::string& problem : sample.unmatched) add(problem);
+  Append(sample.notes, finding.notes);
   if (!IsLoad(sample.load))
     add(fmt::format("the load is {}; expr must give a finite number that is not negative", sample.load));
 }

@@ -5,6 +5,8 @@
 
 namespace foresail {
 
+inline constexpr std::size_t kMostEvents = 100;
+
 // A rule's `scale.events`.
 std::vector<Event> ParseEvents(const YamlValue& list);
 

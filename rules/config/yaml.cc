@@ -89,6 +89,14 @@ YamlValue YamlValue::Load(const std::filesystem::path& file) {
   return {std::make_shared<const File>(File{file, LetterCase::kAny}), "the file", YAML::Node(YAML::NodeType::Map), 1};
 }
 
+YamlValue YamlValue::Embedded() const try {
+  const std::vector<YAML::Node> documents = ParseDocuments(Text());
+  const auto file = std::make_shared<const File>(File{file_->path, LetterCase::kAny, line_});
+  return {file, key_, documents.empty() ? YAML::Node() : documents.front(), line_};
+} catch (const YAML::Exception& error) {
+  Refuse(fmt::format("{} is not valid JSON: {}; export the object again", key_, error.msg));
+}
+
 void YamlValue::Refuse(std::string_view cause_and_remedy) const {
   throw InputError(fmt::format("{}: {}", Place(), cause_and_remedy));
 }
@@ -218,7 +226,7 @@ void YamlValue::CollectEntries(std::vector<YamlValue>& entries, int& merges_left
 
 bool YamlValue::Spells(std::string_view text, std::string_view word) const {
   return text == word ||
-         (file_->letter_case == LetterCase::kAny && text.size() == word.size() && Lowercase(text) == word);
+         (file_->letter_case == LetterCase::kAny && text.size() == word.size() && Lowercase(text) == Lowercase(word));
 }
 
 void YamlValue::AllowKeys(std::initializer_list<std::string_view> keys) const {

@@ -27,7 +27,7 @@ class YamlValue {
   static YamlValue Load(const std::filesystem::path& file);
 
   const std::string& key() const { return key_; }
-  std::string Place() const { return fmt::format("{}:{}", file_->path.string(), line_); }
+  std::string Place() const { return fmt::format("{}:{}", file_->path.string(), file_->only_line.value_or(line_)); }
   [[noreturn]] void Refuse(std::string_view cause_and_remedy) const;
 
   // Runs `action`, and puts our place and key in front of any InputError from it.
@@ -59,6 +59,10 @@ class YamlValue {
   std::vector<YamlValue> OneOrMore(std::size_t most) const;
   std::vector<std::string> Texts() const;
 
+  // Our text as a document of its own, in any letter case. An annotation may hold one as JSON.
+  YamlValue Embedded() const;
+
+  bool IsNull() const { return node_->IsNull(); }
   bool IsMapping() const { return node_->IsMap(); }
   // A mapping's values, with merge keys (<<) followed.
   std::vector<YamlValue> Entries() const;
@@ -70,6 +74,7 @@ class YamlValue {
   struct File {
     std::filesystem::path path;
     LetterCase letter_case;
+    std::optional<int> only_line;  // Where the document is the text of a value.
   };
 
   YamlValue(std::shared_ptr<const File> file, std::string key, const YAML::Node& node, int line)

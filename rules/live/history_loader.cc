@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "scaling/ceiling.h"
+
 namespace foresail {
 namespace {
 
@@ -14,12 +16,13 @@ constexpr std::int64_t kMostValuesPerSlice = 16'000'000;
 
 // Beyond the lag that was measured, a few samples may be later still.
 constexpr Duration kUnsettled = std::chrono::minutes(1);
-constexpr Duration kLongestReread = std::chrono::minutes(15);  // The clock may have jumped by years.
+constexpr Duration kLongestReread = kLongestLift;  // The clock may have jumped by years.
 
 }  // namespace
 
-HistoryLoader::HistoryLoader(const RuleConfig& rule, RuleReader& reader, StepReader::Sink sink)
-    : rule_(rule), reader_(rule, reader), sink_(std::move(sink)) {}
+HistoryLoader::HistoryLoader(const RuleConfig& rule, RuleReader& reader, StepReader::Sink sink,
+                             StepReader::Counts counts)
+    : rule_(rule), reader_(rule, reader, counts), sink_(std::move(sink)) {}
 
 StepIndex HistoryLoader::NextStep(Timestamp now) const {
   return std::max(next_, reader_.WholeStepsAt(now) - StepsIn(rule_.engine.history, rule_.engine.step));
@@ -54,7 +57,8 @@ void HistoryLoader::LoadSlice(Timestamp now, std::size_t series, const std::stop
     if (slice_) slice_ = *slice_ + (*slice_ + 3) / 4;
     if (slice_ >= longest) slice_.reset();
     next_ = end;
-    reread_from_ = IsBehind(now) ? std::nullopt : std::optional(settled);
+    reread_from_ =
+        IsBehind(now) ? std::nullopt : std::optional(std::min(settled, reader_.pinned_from().value_or(settled)));
   } catch (const ReadError& error) {
     reread_from_.reset();
     if (end - first > shortest_slice_) {

@@ -8,7 +8,8 @@ namespace foresail {
 class HistoryLoader {
  public:
   // The rule and the reader must outlive it.
-  HistoryLoader(const RuleConfig& rule, RuleReader& reader, StepReader::Sink sink);
+  HistoryLoader(const RuleConfig& rule, RuleReader& reader, StepReader::Sink sink,
+                StepReader::Counts counts = StepReader::Counts::kRecent);
 
   StepIndex WholeStepsAt(Timestamp now) const { return reader_.WholeStepsAt(now); }
   bool IsBehind(Timestamp now) const { return NextStep(now) < reader_.WholeStepsAt(now); }

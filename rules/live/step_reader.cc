@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rules/live/join.h"
+#include "rules/live/pod_history.h"
+#include "scaling/ceiling.h"
 
 namespace foresail {
 namespace {
@@ -21,7 +22,8 @@ const GridSeries* OnlyMatch(std::span<const GridSeries* const> matches) {
 
 }  // namespace
 
-StepReader::StepReader(const RuleConfig& rule, RuleReader& reader) : rule_(rule), reader_(reader) {
+StepReader::StepReader(const RuleConfig& rule, RuleReader& reader, Counts counts)
+    : rule_(rule), reader_(reader), counts_(counts) {
   const Duration step = rule.engine.step;
   while (instants_per_step_ > 1 && (step % instants_per_step_ != 0s || step / instants_per_step_ < 1s)) {
     --instants_per_step_;
@@ -37,13 +39,15 @@ void StepReader::Read(StepIndex first, StepIndex end, Timestamp now, const Sink&
   const TimeGrid grid{StartOf(first, step), step / instants_per_step_, (end - first) * instants_per_step_};
   const bool is_recent = rule_.scale && grid.Last() > now - kTermsCountedFor;
   std::vector<GridSeries> load = reader_.ReadLoad(grid, stop, is_recent);
+  pinned_from_.reset();
   if (load.empty()) return;
   const std::shared_ptr<const Lags> lags = reader_.lags();
   for (GridSeries& series : load) DropIncomplete(grid, now - lags->Of(series.labels).whole, series);
   const std::vector<std::string> match_on = MatchLabels(rule_);
   const TimeGrid last_instants{grid.At(instants_per_step_ - 1), step, end - first};
-  Join replicas(is_recent ? ReadReplicas(last_instants, stop) : std::vector<GridSeries>{}, match_on,
-                Join::Unlabelled::kOnlyItsMatch);
+  const auto recent_counts = is_recent ? PodHistory::Counts::kReplicas : PodHistory::Counts::kNone;
+  PodHistory pods(rule_, reader_, last_instants,
+                  counts_ == Counts::kAll ? PodHistory::Counts::kReplicasAndReady : recent_counts, stop);
 
   std::vector<Join> inputs;
   inputs.reserve(rule_.inputs.size());
@@ -59,17 +63,17 @@ void StepReader::Read(StepIndex first, StepIndex end, Timestamp now, const Sink&
 
   std::vector<StepSample> samples(end - first);
   std::vector<double> input_values(samples.size() * inputs.size());
-  for (const GridSeries& series : load) {
+  for (GridSeries& series : load) {
     const auto health_matches = health.Matches(series.labels);
-    const GridSeries* current = OnlyMatch(replicas.Matches(series.labels));
     for (std::size_t i = 0; i < samples.size(); ++i) {
       samples[i] = {.load = MeanOfValid(InstantsOf(series, i), IsLoad),
                     .inputs = std::span(input_values).subspan(i * inputs.size(), inputs.size()),
                     .healthy = !never_healthy && WasHealthy(health_matches, first, i),
                     .instants = InstantsOf(series, i),
-                    .terms = FewestTerms(series, i),
-                    .replicas = current ? current->values[i] : kGap};
+                    .terms = FewestTerms(series, i)};
     }
+    pods.Describe(series.labels, samples);
+    if (rule_.scale && rule_.scale->ceiling) LiftPinned(first, series, samples);
     for (std::size_t input = 0; input < inputs.size(); ++input) {
       const GridSeries* match = OnlyMatch(inputs[input].Matches(series.labels));
       for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -80,13 +84,24 @@ void StepReader::Read(StepIndex first, StepIndex end, Timestamp now, const Sink&
   }
 }
 
-// They only explain the past, so a query that has no answer there must not stop it being read.
-std::vector<GridSeries> StepReader::ReadReplicas(const TimeGrid& grid, const std::stop_token& stop) try {
-  const auto* expr = rule_.scale->current ? std::get_if<std::string>(&*rule_.scale->current) : nullptr;
-  return expr ? reader_.Read(*expr, grid, stop) : std::vector<GridSeries>{};
-} catch (const ReadError& error) {
-  if (!error.query_at_fault()) throw;
-  return {};
+void StepReader::LiftPinned(StepIndex first, GridSeries& load, std::span<StepSample> samples) {
+  std::vector<double> loads;
+  std::vector<bool> pinned;
+  for (const StepSample& sample : samples) {
+    loads.push_back(sample.load);
+    pinned.push_back(sample.pinned);
+  }
+  const std::vector<double> lifts = LiftsOf(loads, pinned, rule_.engine.step);
+  for (std::size_t i = 0; i < load.values.size(); ++i) {
+    if (IsLoad(load.values[i])) load.values[i] = std::max(load.values[i], lifts[i / instants_per_step_]);
+  }
+  for (std::size_t i = 0; i < samples.size(); ++i) samples[i].load = MeanOfValid(InstantsOf(load, i), IsLoad);
+
+  // The last steps may not be whole yet.
+  while (!loads.empty() && !IsLoad(loads.back())) loads.pop_back();
+  auto open = std::ssize(loads);
+  while (open > 0 && pinned[open - 1]) --open;
+  if (open < std::ssize(loads)) pinned_from_ = std::min(first + open, pinned_from_.value_or(first + open));
 }
 
 // Half of a step will do until it is read again.

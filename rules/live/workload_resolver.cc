@@ -31,17 +31,23 @@ WorkloadResolver::WorkloadResolver(const WorkloadSettings& settings, ServiceTime
   LookUp("max", settings.max, lookup);
   LookUp("current", settings.current, lookup);
   LookUp("healthy", settings.healthy, lookup);
+  if (settings.ceiling) {
+    if (const auto* expr = std::get_if<std::string>(&*settings.ceiling)) LookUpReading("ceiling", *expr, lookup);
+    LookUpReading("ready", *settings.ready, lookup);
+  }
   if (!settings.slo) return;
   if (const auto* time = std::get_if<Setting>(&settings.slo->service_time)) LookUp("service_time", *time, lookup);
   for (const ReadingKey& key : kReadingKeys) {
-    const std::optional<std::string>& expr = *settings.slo.*key.expr;
-    if (!expr || !read_failure_.empty()) continue;
-    try {
-      joins_.try_emplace(key.name, lookup(*expr), settings.match_on, Join::Unlabelled::kOnlyItsMatch);
-    } catch (const ReadError& error) {
-      failed_readings_.push_back(fmt::format("{} could not be read: {}", key.name, error.what()));
-    }
+    if (const std::optional<std::string>& expr = *settings.slo.*key.expr) LookUpReading(key.name, *expr, lookup);
   }
+}
+
+void WorkloadResolver::LookUpReading(const std::string& key, const std::string& expr, const Lookup& lookup) try {
+  if (!read_failure_.empty()) return;
+  const auto unlabelled = key == "ceiling" ? Join::Unlabelled::kEveryLoad : Join::Unlabelled::kOnlyItsMatch;
+  joins_.try_emplace(key, lookup(expr), settings_.match_on, unlabelled);
+} catch (const ReadError& error) {
+  failed_readings_.push_back(fmt::format("{} could not be read: {}", key, error.what()));
 }
 
 void WorkloadResolver::LookUp(const std::string& key, const std::optional<Setting>& setting, const Lookup& lookup) {
@@ -63,7 +69,9 @@ void WorkloadResolver::Resolve(LiveSample& sample) {
   try {
     sample.workload = WorkloadOf(sample.labels);
     sample.unmatched = failed_readings_;
-    sample.workload->readings = ReadingsOf(sample.labels, sample.unmatched);
+    sample.notes.clear();
+    sample.workload->readings = ReadingsOf(sample.labels, settings_.slo ? sample.unmatched : sample.notes);
+    sample.workload->ceiling = CeilingOf(sample);
   } catch (const InputError& error) {
     sample.problem = error.what();
   }
@@ -97,17 +105,29 @@ Slo WorkloadResolver::SloOf(const Labels& load) {
 // The twin does without any that is missing.
 Readings WorkloadResolver::ReadingsOf(const Labels& load, std::vector<std::string>& unmatched) {
   Readings readings;
-  for (const ReadingKey& key : kReadingKeys) {
-    const auto join = joins_.find(key.name);
-    if (join == joins_.end()) continue;
-    const auto matches = join->second.Matches(load);
-    if (matches.size() != 1) {
-      unmatched.push_back(fmt::format("{} {}", key.name, join->second.DescribeMismatch(load)));
-    } else if (const double value = matches.front()->values.front(); IsLoad(value)) {
-      readings.*key.value = value;
-    }
-  }
+  for (const ReadingKey& key : kReadingKeys) readings.*key.value = ReadingOf(key.name, load, unmatched);
   return readings;
+}
+
+std::optional<double> WorkloadResolver::ReadingOf(const std::string& key, const Labels& load,
+                                                  std::vector<std::string>& unmatched) {
+  const auto join = joins_.find(key);
+  if (join == joins_.end()) return std::nullopt;
+  const auto matches = join->second.Matches(load);
+  if (matches.size() != 1) {
+    unmatched.push_back(fmt::format("{} {}", key, join->second.DescribeMismatch(load)));
+    return std::nullopt;
+  }
+  const double value = matches.front()->values.front();
+  return IsLoad(value) ? std::optional(value) : std::nullopt;
+}
+
+// Pods that are meant to run above their ceiling must be able to pass it.
+std::optional<double> WorkloadResolver::CeilingOf(LiveSample& sample) {
+  if (!settings_.ceiling) return std::nullopt;
+  const double* constant = std::get_if<double>(&*settings_.ceiling);
+  const std::optional<double> ceiling = constant ? *constant : ReadingOf("ceiling", sample.labels, sample.notes);
+  return ceiling > sample.workload->target ? ceiling : std::nullopt;
 }
 
 double WorkloadResolver::ValueOf(const std::string& key, const Setting& setting, const Labels& load) {

@@ -23,6 +23,9 @@ class WorkloadResolver {
 
  private:
   void LookUp(const std::string& key, const std::optional<Setting>& setting, const Lookup& lookup);
+  void LookUpReading(const std::string& key, const std::string& expr, const Lookup& lookup);
+  std::optional<double> ReadingOf(const std::string& key, const Labels& load, std::vector<std::string>& unmatched);
+  std::optional<double> CeilingOf(LiveSample& sample);
   Workload WorkloadOf(const Labels& load);
   Slo SloOf(const Labels& load);
   Readings ReadingsOf(const Labels& load, std::vector<std::string>& unmatched);

@@ -43,7 +43,8 @@ class SimulatedDeployment {
   ClusterView View();
 
   int replicas() const { return replicas_; }
-  int ready() const { return ready_; }  // After Serve, those that served.
+  int ready() const { return ready_; }                           // After Serve, those that served.
+  double backlog() const { return backlog_ * model_.capacity; }  // In requests.
 
  private:
   struct Cohort {

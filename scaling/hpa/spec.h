@@ -26,6 +26,8 @@ struct HpaRules {
     bool percent = false;  // Or else pods.
     int value = 0;
     Duration period = std::chrono::seconds(15);
+
+    bool operator==(const Limit&) const = default;
   };
 
   Duration window{};

@@ -8,7 +8,8 @@ inline constexpr int kMostReplicas = 100'000;
 inline constexpr int kMostConcurrency = 10'000;
 inline constexpr double kMostVariation = 10;
 
-constexpr bool IsLatency(double seconds) { return seconds >= 1e-6 && seconds <= 86400; }
+inline constexpr double kLongestLatency = 86400;
+constexpr bool IsLatency(double seconds) { return seconds >= 1e-6 && seconds <= kLongestLatency; }
 
 // How one pod serves requests. Times in the twin are seconds, and loads are requests a second.
 struct Service {

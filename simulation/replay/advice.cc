@@ -16,6 +16,9 @@ constexpr double kWorthwhilePercent = 5;
 constexpr double kLargestPracticalMultiple = 2;
 constexpr double kGapsWorthNoting = 0.02;
 
+// A simulation of what ran should come this near to it.
+constexpr double kFaithfulPercent = 10;
+
 double PercentMore(const Outcome& ours, const Outcome& theirs) {
   return std::round(100 * (ours.replica_hours / theirs.replica_hours - 1));
 }
@@ -69,9 +72,26 @@ Advice Advise(const Replay& replay, const SeriesReplay& series) {
   Advice advice = ours.LateShare() <= allowed ? WhenMet(series) : WhenMissed(series, allowed);
   std::vector<std::string>& sentences = advice.sentences;
   const Run* own = series.Find(kOwnHpa);
-  sentences.push_back(own ? Compare(ours, own->outcome, "your HPA as it is")
-                          : Compare(ours, series.Find("hpa50")->outcome, "an HPA at 50%"));
-  if (!series.course.model.slo && !replay.policy.capacity) {
+  const Run* actual = series.Find(kActual);
+  if (own) sentences.push_back(Compare(ours, own->outcome, "your HPA as it is"));
+  if (actual) sentences.push_back(Compare(ours, actual->outcome, "what really ran"));
+  if (!own && !actual) sentences.push_back(Compare(ours, series.Find("hpa50")->outcome, "an HPA at 50%"));
+  if (const double off = own && actual ? PercentMore(own->outcome, actual->outcome) : 0;
+      std::abs(off) > kFaithfulPercent) {
+    sentences.push_back(
+        fmt::format("Your HPA runs {:.0f}% {} here than really ran, so trust these figures less; check that it is the "
+                    "one that ran, and --startup.",
+                    std::abs(off), off < 0 ? "fewer replica-hours" : "more replica-hours"));
+  }
+  sentences.insert(sentences.end(), series.remarks.begin(), series.remarks.end());
+  if (series.pinned_share > kNegligibleLateness) {
+    sentences.push_back(
+        fmt::format("For {} of the time the load was pinned at its ceiling, which hides the demand. That is taken to "
+                    "be what showed "
+                    "just after, so the late shares are estimates.",
+                    FormatShare(series.pinned_share)));
+  }
+  if (series.capacity_is_a_guess) {
     sentences.push_back(fmt::format("All this takes a replica to saturate at {}; give --capacity if you know better.",
                                     FormatLoad(series.course.model.capacity)));
   }

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <deque>
 
+#include "scaling/proposal.h"
 #include "scaling/shipped_hpa.h"
 #include "series/error.h"
 
@@ -20,6 +22,10 @@ Course CourseOf(const Recording& recording, const ReplaySettings& settings, cons
                 .model = {Capacity(policy, workload), workload.slo, policy.startup, settings.metrics_delay},
                 .min = workload.min,
                 .max = workload.max};
+  if (const auto own = settings.own_hpas.find(labels); own != settings.own_hpas.end() && own->second.cpu_request) {
+    course.model.cpu_limit = course.model.capacity / *own->second.cpu_request;
+  }
+  if (settings.reads_queue_length) course.model.patience = Seconds(ReplaySettings::kLongest);
   for (Timestamp time = replay.start; time < replay.end; time += kTick) {
     course.load.push_back(recording.HeldLoad(labels, time));
     course.seen.push_back(recording.HeldLoad(labels, time - policy.delay));
@@ -53,8 +59,8 @@ class Pilot {
     for (std::size_t i = 0; i < samples_.size(); ++i) {
       LiveSample& sample = samples_[i];
       sample.load = replay_.series[i].course.seen[tick];
-      sample.workload->healthy = recording.WasHealthy(sample.labels, StepAt(seen_at, settings_.engine.step));
-      if (trials_[i]) sample.workload->current = trials_[i]->trial().pods().replicas();
+      sample.workload->healthy = recording.At(sample.labels, StepAt(seen_at, settings_.engine.step)).healthy;
+      if (trials_[i]) ReadPods(trials_[i]->trial().pods(), replay_.series[i].runs[run_], sample);
     }
     std::vector<SeriesStatus> statuses = engine_.Evaluate(seen_at, samples_);
     if (engine_.DoChores(seen_at)) statuses = engine_.Evaluate(seen_at, samples_);
@@ -74,6 +80,18 @@ class Pilot {
     settings.policy->kind = kind;
     settings.outlook = {};
     return settings;
+  }
+
+  // What the rule's queries would show of the simulated pods.
+  void ReadPods(const SimulatedDeployment& pods, const Run& run, LiveSample& sample) const {
+    Workload& workload = *sample.workload;
+    workload.current = pods.replicas();
+    if (settings_.reads_queue_length) workload.readings.queue_length = pods.backlog();
+    if (!workload.ceiling) return;
+    const int ready =
+        run.ready[std::max<std::int64_t>(0, std::ssize(run.ready) - StepsIn(replay_.policy.delay, kTick))];
+    workload.readings.ready = ready;
+    sample.load = std::min(sample.load, std::max(ready, 1) * Capacity(replay_.policy, workload));
   }
 
   int Backstop(const Course& course) const {
@@ -118,9 +136,47 @@ Run RunHpa(std::string_view name, const Course& course, const HpaSpec& spec) {
   return run;
 }
 
+// The recorded counts, held through any gap. Nothing unless most of them are known.
+std::optional<std::vector<int>> CountsOf(const Recording& recording, const SeriesReplay& series, Duration step,
+                                         float Recording::Step::*count) {
+  std::vector<int> counts;
+  std::size_t known = 0;
+  for (std::int64_t tick = 0; tick < std::ssize(series.course.load); ++tick) {
+    const float value = recording.At(series.labels, StepAt(series.course.start + tick * kTick, step)).*count;
+    const bool is_known = value >= 0 && value <= kMostReplicas;
+    counts.push_back(is_known ? static_cast<int>(std::ceil(value)) : counts.empty() ? 0 : counts.back());
+    if (is_known && known++ == 0) std::fill(counts.begin(), counts.end(), counts.back());
+  }
+  return 2 * known > counts.size() ? std::optional(counts) : std::nullopt;
+}
+
+// Where it is known which pods were ready, they serve the load, in place of simulated ones.
+void RunActual(const Recording& recording, Duration step, SeriesReplay& series) {
+  const auto replicas = CountsOf(recording, series, step, &Recording::Step::replicas);
+  if (!replicas) return;
+  const auto follow = [](const Course& course, const std::vector<int>& counts) {
+    Run run{std::string(kActual)};
+    for (Trial trial(course, {}, counts.front()); !trial.done(); Note(trial, run))
+      trial.TickAt(counts[run.ready.size()]);
+    return run;
+  };
+  Run& run = series.runs.emplace_back(follow(series.course, *replicas));
+  if (const auto ready = CountsOf(recording, series, step, &Recording::Step::ready)) {
+    Course at_once = series.course;
+    at_once.model.startup = {};
+    const Outcome served = follow(at_once, *ready).outcome;
+    run.ready = *ready;
+    run.outcome.late = served.late;
+    run.outcome.under_provisioned = served.under_provisioned;
+  }
+}
+
 void RunHpas(const ReplaySettings& settings, SeriesReplay& series) {
   const Course& course = series.course;
-  if (settings.own_hpa) series.runs.push_back(RunHpa(kOwnHpa, course, *settings.own_hpa));
+  if (const auto own = settings.own_hpas.find(series.labels); own != settings.own_hpas.end()) {
+    if (own->second.spec) series.runs.push_back(RunHpa(kOwnHpa, course, *own->second.spec));
+    series.remarks = own->second.remarks;
+  }
   for (const int percent : {50, 70, 90}) {
     const HpaSpec spec{std::max(course.min, 1), course.max, {{HpaMetric::Kind::kCpu, 1.0 * percent}}};
     series.runs.push_back(RunHpa(fmt::format("hpa{}", percent), course, spec));
@@ -155,17 +211,21 @@ Replay RunReplay(const Recording& recording, const ReplaySettings& settings, con
                                  FormatTime(replay.end - ReplaySettings::kLongest)));
   }
   for (const auto& [labels, workload] : settings.workloads) {
-    replay.series.push_back({labels, CourseOf(recording, settings, labels, replay)});
+    SeriesReplay& series =
+        replay.series.emplace_back(SeriesReplay{labels, CourseOf(recording, settings, labels, replay)});
+    series.capacity_is_a_guess = !workload.slo && !workload.ceiling && !replay.policy.capacity;
     const StepIndex first = StepAt(replay.start, step);
+    const double each = 1 / static_cast<double>(recording.end() - first);
     for (StepIndex i = first; i < recording.end(); ++i) {
-      if (!IsLoad(recording.Load(labels, i)))
-        replay.series.back().gap_share += 1 / static_cast<double>(recording.end() - first);
+      if (!IsLoad(recording.Load(labels, i))) series.gap_share += each;
+      if (recording.At(labels, i).pinned) series.pinned_share += each;
     }
   }
   RunPolicies(recording, settings, replay, on_progress);
   double done = 0;
   for (SeriesReplay& series : replay.series) {
     if (on_progress) on_progress("tuning the HPA", done++ / static_cast<double>(replay.series.size()));
+    RunActual(recording, step, series);
     RunHpas(settings, series);
   }
   return replay;

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "scaling/hpa/own_hpa.h"
 #include "simulation/recording.h"
 #include "simulation/replay/sweep.h"
 
@@ -17,12 +18,14 @@ struct ReplaySettings {
   std::optional<Timestamp> test_from;    // By default the last fifth.
   Duration metrics_delay = kTick;
   std::optional<int> cpu_backstop_percent;  // By default as `generate` sets it.
-  std::optional<HpaSpec> own_hpa;
+  std::map<Labels, OwnHpa> own_hpas;
+  bool reads_queue_length = false;  // Then work waits for as long as it takes.
 };
 
 // Below this share, one autoscaler's lateness is as good as another's.
 inline constexpr double kNegligibleLateness = 0.001;
 
+inline constexpr std::string_view kActual = "actual";
 inline constexpr std::string_view kOwnHpa = "your_hpa";
 inline constexpr std::string_view kBestHpa = "best_hpa";
 inline constexpr std::string_view kObjectiveHpa = "objective_hpa";  // It has a run only if `foresail` misses that.
@@ -42,7 +45,10 @@ struct SeriesReplay {
   std::optional<TriedHpa> best_hpa;       // The cheapest that serves as well as `foresail`.
   std::optional<TriedHpa> objective_hpa;  // The cheapest that meets the objective.
   std::vector<TriedHpa> frontier;
-  double gap_share = 0;  // Of the steps, those in which an earlier sample was held.
+  bool capacity_is_a_guess = false;
+  double gap_share = 0;              // Of the steps, those in which an earlier sample was held.
+  double pinned_share = 0;           // And those in which the load was at its ceiling.
+  std::vector<std::string> remarks;  // On the user's HPA.
 
   const Run* Find(std::string_view name) const;
 };

@@ -2,13 +2,14 @@
 const RUN_COLOURS = {
   foresail: 'forecast', hybrid: '#8250df', twin: '#1a9f9f', reactive: '#6e9f18', your_hpa: '#c2185b',
   hpa50: '#bf8700', hpa70: '#8d6e63', hpa90: 'faint', best_hpa: '#d1603d', objective_hpa: '#e09a7c',
+  actual: '#0b7285',
 };
 const LEAST_LATE_PERCENT = 0.01;
 
 function drawReplicas(parent) {
   const { start, step, load, runs } = JSON.parse(parent.dataset.replicas);
   const points = (values) => values.map((y, i) => ({ x: start + i * step, y }));
-  const shown = ['foresail', 'your_hpa', 'best_hpa'];
+  const shown = ['foresail', 'actual', 'your_hpa', 'best_hpa'];
   const datasets = [
     ...runs.map(({ name, ready }) =>
       line(name, points(ready), RUN_COLOURS[name], { stepped: true, hidden: !shown.includes(name) })),

@@ -131,7 +131,10 @@ def test_case_20_21_22_the_shipped_query_in_each_situation(tmp_path, generate, s
     lookback = ["-search.maxStalenessInterval=5m"] if server_type is VictoriaMetrics else []
     with server_type(tmp_path / "server", history, flags=lookback) as server:
         answers = {name: answer(server, query, at) for name, at in times.items()}
-    assert answers == {name: due for name, (_, due) in SITUATIONS.items()}
+    expected = {name: due for name, (_, due) in SITUATIONS.items()}
+    if expr != LOAD:  # Its text does not tell its labels, so that series may be the workload's own.
+        expected["a namesake, scraped in the workload's namespace"] = "40"
+    assert answers == expected
 
 
 @pytest.mark.parametrize("server_type", [Prometheus, VictoriaMetrics])
@@ -286,7 +289,7 @@ def test_a_max_that_is_promql_counts_with_its_present_value(tmp_path, generate):
         assert "shop/web stops at its present value, 12" in done.stderr
         assert [one["spec"]["maxReplicaCount"] for one in keda(max="2 * max(limit)").objects] == [60, 60]
         assert "has no value now" in keda(2, max="nothing").stderr
-        assert "is nan" in keda(2, max="odd").stderr
+        assert "has no value now" in keda(2, max="odd").stderr
         assert "series that disagree" in keda(2, max="twice").stderr
         assert "no count from 20" in keda(2, max="limit", min=20).stderr
 

@@ -32,11 +32,24 @@ def cpu(**goal):
     return metric("Resource", goal, name="cpu")
 
 
+def trigger(kind, **settings):
+    return {"type": kind, "metadata": settings}
+
+
+def scaled_object(*triggers, **spec):
+    return {
+        "apiVersion": "keda.sh/v1alpha1",
+        "kind": "ScaledObject",
+        "metadata": {"name": "web-scaler", "namespace": "shop"},
+        "spec": {"scaleTargetRef": {"name": "web"}, "triggers": [*triggers], **spec},
+    }
+
+
 @pytest.fixture
 def convert(tmp_path):
     def command(*documents, flags=(), code=0):
         (tmp_path / "hpa.yml").write_text(yaml.safe_dump_all(documents))
-        done = run("generate", "rule", "--from-hpa", tmp_path / "hpa.yml", *flags)
+        done = run("generate", "rule", "--from-hpa", tmp_path / "hpa.yml", "--warm-up=5m", *flags)
         assert done.returncode == code, done.stderr
         if code == 0:
             done.file = tmp_path / "converted.yml"
@@ -50,7 +63,7 @@ def convert(tmp_path):
 
 
 def cluster_metrics():
-    """Deployment web has two warm pods, and one that has just started and burns three times their CPU."""
+    """Deployment web has two warm pods, and a new one that burns three times their CPU, and so counts as one of them."""
     now = int(time.time())
     history = {}
 
@@ -60,7 +73,7 @@ def cluster_metrics():
     pods = [
         ("web-a", "ReplicaSet", "web-7d9f", 900, 1),
         ("web-b", "ReplicaSet", "web-7d9f", 900, 1),
-        ("web-c", "ReplicaSet", "web-5c6b", 45, 3),
+        ("web-c", "ReplicaSet", "web-5c6b", 75, 3),
         ("web-api-a", "ReplicaSet", "web-api-7d9f", 900, 50),
         ("db-0", "StatefulSet", "db", 900, 7),
     ]
@@ -82,21 +95,24 @@ def cluster_metrics():
     add('ingress_hits{namespace="shop",ingress="back"}', 99_000)
     for queue, length in (("a.b", 100), ("c", 110), ("axb", 900)):
         add(f'queue_length{{vhost="main",queue="{queue}"}}', length)
+    add('proxy_requests{namespace="proxy",exported_namespace="shop",host="front"}', 5e7, rate=40)
+    add('proxy_requests{namespace="proxy",exported_namespace="blog",host="front"}', 5e7, rate=900)
+    add('rabbitmq_queue_messages{namespace="mq",queue="jobs"}', 20)
     add('kube_deployment_spec_replicas{namespace="shop",deployment="web"}', 3)
     add('kube_statefulset_replicas{namespace="shop",statefulset="db"}', 1)
     return history
 
 
-def test_case_28_each_kind_of_metric_asks_for_what_the_hpa_would_without_warming_pods(tmp_path, convert):
+def test_case_28_each_kind_of_metric_asks_for_what_the_hpa_would_without_start_up_cpu(tmp_path, convert):
     queues = {
         "matchLabels": {"vhost": "main"},
         "matchExpressions": [{"key": "queue", "operator": "In", "values": ["a.b", "c"]}],
     }
     front = {"kind": "Ingress", "name": "front"}
     cases = [
-        (cpu(averageUtilization=50), 10),  # 1 core over half of 200m.
-        (cpu(averageValue="250m"), 4),
-        (metric("ContainerResource", {"averageUtilization": 80}, name="cpu", container="app"), 7),
+        (cpu(averageUtilization=50), 15),  # 1.5 cores over half of 200m.
+        (cpu(averageValue="250m"), 6),
+        (metric("ContainerResource", {"averageUtilization": 80}, name="cpu", container="app"), 11),
         (metric("Resource", {"averageUtilization": 75}, name="memory"), 8),
         (metric("Resource", {"averageValue": "120Mi"}, name="memory"), 5),
         (metric("Pods", {"averageValue": 10}, metric={"name": "http_requests_per_second"}), 6),
@@ -108,9 +124,7 @@ def test_case_28_each_kind_of_metric_asks_for_what_the_hpa_would_without_warming
     due = [count for _, count in cases] + [22]
     with Prometheus(tmp_path / "prometheus", cluster_metrics()) as prometheus:
         done = convert(hpa(*(one for one, _ in cases)), database, flags=["--prometheus.url", prometheus.url])
-        with Foresail(tmp_path / "foresail", done.config) as foresail:
-            scrape = foresail.scrape_when(lambda s: len(s.values("foresail_reactive_replicas")) == len(due))
-        assert [scrape.value("foresail_reactive_replicas", rule=rule["name"]) for rule in done.rules] == due
+        assert reactive_replicas(tmp_path, done) == due
 
         prometheus.kill()
         keda = run("generate", "keda", "--config.file", done.file)
@@ -123,8 +137,98 @@ def test_case_28_each_kind_of_metric_asks_for_what_the_hpa_would_without_warming
         assert [int(prometheus.query(query)[0]["value"][1]) for query in fallbacks] == due
 
 
+def reactive_replicas(folder, done):
+    with Foresail(folder / "foresail", done.config) as foresail:
+        scrape = foresail.scrape_when(lambda s: len(s.values("foresail_reactive_replicas")) == len(done.rules))
+    return [scrape.value("foresail_reactive_replicas", rule=rule["name"]) for rule in done.rules]
+
+
+def test_a_metric_is_looked_up_and_one_that_is_not_there_is_left_out(tmp_path, convert):
+    def named(kind, name, target, **labels):
+        return metric(kind, {"averageValue": target}, metric={"name": name, "selector": {"matchLabels": labels}})
+
+    metrics = [
+        named("External", "proxy_requests", 8, host="front"),  # A counter, though not named like one.
+        named("Pods", "http_requests", 10),
+        named("Pods", "prometheus.googleapis.com|open_sessions|gauge", 3),
+        named("External", "no_such_metric", 1),
+    ]
+    with Prometheus(tmp_path / "prometheus", cluster_metrics()) as prometheus:
+        done = convert(hpa(*metrics), flags=["--prometheus.url", prometheus.url])
+        assert reactive_replicas(tmp_path, done) == [5, 6, 7]
+    [warning] = done.stderr.splitlines()
+    assert '"no_such_metric" is left out: Prometheus has no recent series' in warning
+    guessed = convert(hpa(*metrics), flags=["--prometheus.url", prometheus.url])
+    assert len(guessed.rules) == len(metrics)
+    assert "nothing more is looked up" in guessed.stderr
+
+
+def test_a_request_of_the_whole_pod_comes_before_those_of_its_containers(tmp_path, convert):
+    manifest = {"kind": "Deployment", "metadata": {"name": "web", "namespace": "shop"}}
+    manifest["spec"] = {"template": {"spec": {"resources": {"requests": {"cpu": "500m"}}}}}
+    assert convert(hpa(cpu(averageUtilization=50)), manifest).rules[0]["scale"]["target"] == 0.25
+
+    history = cluster_metrics()
+    for pod in ("web-a", "web-b"):
+        labels = f'namespace="shop",pod="{pod}"'
+        samples = history[f'kube_pod_status_ready{{{labels},condition="true"}}']
+        history[f'kube_pod_resource_request{{{labels},resource="cpu"}}'] = [(at, 0.5) for at, _ in samples]
+    with Prometheus(tmp_path / "prometheus", history) as prometheus:
+        done = convert(hpa(cpu(averageUtilization=50)), flags=["--prometheus.url", prometheus.url])
+        assert reactive_replicas(tmp_path, done) == [6]
+
+
+def test_rabbitmq_gives_its_arrivals_and_the_pace_of_a_consumer(tmp_path, convert):
+    times = range(int(time.time()) - 3600, int(time.time()) + 120, 15)
+    history = {
+        'rabbitmq_queue_messages{queue="jobs"}': [(at, 10) for at in times],
+        'rabbitmq_queue_messages_published_total{queue="jobs"}': [(at, 12 * at) for at in times],
+        'kube_deployment_status_replicas_ready{namespace="shop",deployment="web"}': [(at, 3) for at in times],
+    }
+    jobs = trigger("rabbitmq", queueName="jobs", mode="QueueLength", value="19")
+    with Prometheus(tmp_path / "prometheus", history) as prometheus:
+        [rule] = convert(scaled_object(jobs), flags=["--prometheus.url", prometheus.url]).rules
+    assert rule["expr"] == 'sum(rate(rabbitmq_queue_messages_published_total{queue="jobs"}[1m]))'
+    assert rule["scale"]["slo"].items() >= {"service_time": "250ms", "latency": "5s"}.items()
+
+
+def test_a_scaled_object_keeps_its_query_its_schedule_and_its_name(convert):
+    query = 'sum(rate(http_requests_total{job="web"}[2m]))'
+    today = scaled_object(
+        trigger("prometheus", query=query + "\n", threshold="25", serverAddress="http://thanos:9090"),
+        trigger("cron", timezone="Asia/Tokyo", start="30 8 * * 1-2", end="0 18 * * *", desiredReplicas="12"),
+        minReplicaCount=2,
+    )
+    its_hpa = hpa(metric("External", {"averageValue": 25}, metric={"name": "s0-prometheus"}))
+    done = convert(its_hpa, today)
+    [rule] = done.rules
+    assert (done.stderr, done.config["prometheus"]["url"], rule["expr"]) == ("", "http://thanos:9090", query)
+    assert rule["scale"].items() >= {"target": 25, "min": 2, "max": 100}.items()
+    event = {"days": ["mon", "tue"], "at": "08:30", "for": "9h30m", "timezone": "Asia/Tokyo", "min": 12}
+    assert rule["scale"]["events"] == [event]
+    replacement = yaml.safe_load(run("generate", "keda", "--config.file", done.file, "--offline").stdout)
+    assert replacement["metadata"]["name"] == "web-scaler"
+
+
+def test_a_rollout_is_scaled_as_a_rollout(tmp_path, convert):
+    rollout = hpa(cpu(averageUtilization=50))
+    rollout["spec"]["scaleTargetRef"] |= {"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}
+    with Prometheus(tmp_path / "prometheus", cluster_metrics()) as prometheus:
+        done = convert(rollout, flags=["--prometheus.url", prometheus.url])
+        assert reactive_replicas(tmp_path, done) == [15]
+    generated = yaml.safe_load(run("generate", "keda", "--config.file", done.file, "--offline").stdout)
+    assert generated["spec"]["scaleTargetRef"] == rollout["spec"]["scaleTargetRef"]
+
+
+def test_one_bad_object_does_not_stop_the_others(convert):
+    done = convert(hpa(name="cart", minReplicas=91), hpa())
+    assert [rule["name"] for rule in done.rules] == ["shop-web-cpu"]
+    assert "from 0 to 90 (this object is left out)" in done.stderr
+
+
 def test_it_reads_what_kubectl_prints(tmp_path, convert):
-    today = hpa(cpu(averageUtilization=60), minReplicas=4, behavior={"scaleDown": {"stabilizationWindowSeconds": 600}})
+    memory = metric("Resource", {"averageValue": "1Gi"}, name="memory")
+    today = hpa(cpu(averageUtilization=60), memory, minReplicas=4, behavior={"scaleDown": {"stabilizationWindowSeconds": 600}})
     written = convert(today)
     assert written.rules[0]["scale"].items() >= {"min": 4, "max": 90, "hold": "10m"}.items()
     with Cluster(tmp_path / "cluster") as cluster:
@@ -134,13 +238,12 @@ def test_it_reads_what_kubectl_prints(tmp_path, convert):
             cluster.kubectl("get", "hpa", "-A", "-o", "yaml", "--show-managed-fields"),
             cluster.kubectl("get", "hpa", "-n", "shop", "web", "-o", "json"),
             cluster.kubectl("get", "--raw", "/apis/autoscaling/v2/horizontalpodautoscalers"),
+            cluster.kubectl("get", "horizontalpodautoscalers.v1.autoscaling", "-A", "-o", "yaml"),
         ]
-        old = cluster.kubectl("get", "horizontalpodautoscalers.v1.autoscaling", "-A", "-o", "yaml")
     for text in printed:
-        command = [BINARY, "generate", "rule", "--from-hpa", "-"]
+        command = [BINARY, "generate", "rule", "--from-hpa", "-", "--warm-up=5m"]
         done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
         assert (done.stdout, done.stderr) == (written.stdout, "")
-    assert "kubectl get hpa.v2.autoscaling" in convert(yaml.safe_load(old), code=2).stderr
 
 
 def test_both_versions_give_one_rule_and_other_objects_are_passed_over(convert):
@@ -153,8 +256,7 @@ def test_both_versions_give_one_rule_and_other_objects_are_passed_over(convert):
 def test_an_hpa_with_another_name_than_its_workload_is_replaced_or_adopted(convert):
     odd = hpa(kind="StatefulSet", name="db") | {"metadata": {"name": "db-hpa", "namespace": "shop"}}
     done = convert(odd, hpa())
-    [warning] = done.stderr.splitlines()
-    flags = ["--config.file", done.file, *warning.split()[-2:]]
+    flags = ["--config.file", done.file, "--offline"]
     _, *hpas = yaml.safe_load_all(run("generate", "hpa", *flags).stdout)
     assert [one["metadata"]["name"] for one in hpas] == ["db-hpa", "web"]
     specs = [one["spec"] for one in yaml.safe_load_all(run("generate", "keda", "--adopt-hpa", *flags).stdout)]
@@ -191,12 +293,16 @@ LATENCY = metric("External", {"value": "200m"}, metric={"name": "latency"})
         (hpa(LATENCY, cpu(averageUtilization=50)), 0, '"latency" is left out'),
         (hpa(behavior={"scaleDown": {"selectPolicy": "Disabled"}}), 0, "no scaleDown.selectPolicy"),
         (hpa(behavior={"scaleUp": {"stabilizationWindowSeconds": 60}}), 0, "no scaleUp.stabilizationWindowSeconds"),
-        (hpa(behavior={"scaleDown": {"stabilizationWindowSeconds": 0}}), 0, "hold is 3m, not 0s"),
         (hpa(cpu(averageUtilization=150)), 0, "a higher --cpu-backstop"),
         (hpa(LATENCY), 2, "type Value is no load per replica"),
-        (hpa(metric("External", {"averageValue": 1}, metric={"name": "s0-kafka"})), 2, "not in the HPA"),
-        (hpa(kind="Rollout"), 2, "Rollout shop/web is left out"),
-        (hpa(version="v2beta1"), 2, "hpa.yml:1: autoscaling/v2beta1 is not read"),
+        (hpa(metric("External", {"averageValue": 1}, metric={"name": "s0-kafka"})), 2, "kubectl get scaledobject -n shop"),
+        (hpa(metric("External", {"averageValue": 1}, metric={"name": "pubsub.googleapis.com|a|b"})), 2, "other than"),
+        (hpa(metric("External", {"averageValue": 1}, metric={"name": "kafka_consumergroup_lag"})), 0, "only reacts"),
+        (hpa(version="v3"), 2, "hpa.yml:1: apiVersion cannot be autoscaling/v3"),
+        (scaled_object(trigger("aws-sqs-queue"), trigger("cpu", value="50")), 0, "may get fewer replicas than today"),
+        (scaled_object(trigger("cpu", value="50")), 0, "min is 1"),
+        (scaled_object(trigger("prometheus", query="foresail_desired_replicas", threshold="1")), 2, "Foresail's own"),
+        (scaled_object(trigger("prometheus", query="sum(", threshold="1")), 2, "hpa.yml:"),
         (hpa(cpu(averageValue="5 cores")), 2, "write a quantity above 0"),
         (hpa(cpu(averageValue=0)), 2, "write a quantity above 0"),
         (hpa(minReplicas=91), 2, "from 0 to 90"),

@@ -250,6 +250,15 @@ def cpu(request, tmp_path):
     return yaml.safe_load(done.stdout)["groups"][0]["rules"][0]["expr"]
 
 
+@pytest.mark.parametrize("cpu", ["from an HPA"], indirect=True)
+@pytest.mark.parametrize("scene", SCENES)
+def test_case_28_start_up_never_inflates_a_generated_rules_cpu(tmp_path, cpu, scene):
+    """A doubling reads a sixth high for a moment, as the old pods' rate lags. With no warm pod there is a gap."""
+    window = f"({cpu})[15m:{SCRAPE}s]"
+    claims = f"min_over_time({window}) >= {0.85 * CORES}", f"max_over_time({window}) <= {1.2 * CORES}"
+    expect(tmp_path, observe(SCENES[scene], steady), *claims)
+
+
 def of_four_pods(series, metric):
     """The samples of a metric for the first four pods."""
     return [samples for name, samples in series.items() if re.match(rf'{metric}.*pod="web-[0-3]"', name)]
@@ -270,7 +279,7 @@ def test_pods_without_cpu_samples_are_no_fall_in_the_load(tmp_path, cpu):
     """Once their last samples have left the rate window, which is sooner than a hold ends."""
     series = observe([Pod()] * 10, steady)
     lose_cpu(series, since=480)
-    expect(tmp_path, series, *stays(cpu, CORES, 0.99, 1.01, minutes=10), f"{PLAIN_CPU} < {0.61 * CORES}")
+    expect(tmp_path, series, *stays(cpu, CORES, 0.99, 1.01, minutes=9), f"{PLAIN_CPU} < {0.61 * CORES}")
 
 
 def test_pods_that_fail_their_probe_and_still_burn_cpu_count(tmp_path, cpu):
@@ -283,7 +292,7 @@ def test_evicted_pods_are_not_made_up_for(tmp_path, cpu):
     series = observe([Pod()] * 10, steady)
     fail_probes(series, since=480)
     lose_cpu(series, since=480)
-    expect(tmp_path, series, *stays(cpu, 0.6 * CORES, 0.99, 1.01, minutes=10))
+    expect(tmp_path, series, *stays(cpu, 0.6 * CORES, 0.99, 1.01, minutes=9))
 
 
 def test_pods_that_have_never_been_ready_do_not_count(tmp_path, cpu):

@@ -6,7 +6,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "kubernetes/read/hpa_file.h"
+#include "kubernetes/read/autoscalers.h"
 #include "scaling/hpa/controller.h"
 
 namespace foresail {
@@ -41,13 +41,25 @@ int Sync(HpaController& controller, std::istream& in) {
   return controller.Sync(view);
 }
 
+// The test supplies each metric's value itself.
+HpaSpec ReadSpec(const char* file) {
+  using enum HpaMetric::Kind;
+  const Autoscaler hpa = ReadAutoscalers(file, "default").autoscalers.front();
+  HpaSpec spec{hpa.min, hpa.max, {}, hpa.behavior};
+  for (const ScaledMetric& metric : hpa.metrics) {
+    const HpaMetric::Kind of_pods = std::holds_alternative<ResourceUsage>(metric.source) ? kCpu : kPods;
+    const HpaMetric::Kind external = metric.goal == ScaledMetric::Goal::kValue ? kValue : kAverageValue;
+    spec.metrics.push_back({metric.NeedsPods() ? of_pods : external, metric.target});
+  }
+  return spec;
+}
+
 }  // namespace
 }  // namespace foresail
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
-  std::vector<std::string> notes;
-  foresail::HpaController controller(foresail::ReadHpaFile(argv[1], notes),
+  foresail::HpaController controller(foresail::ReadSpec(argv[1]),
                                      {.downscale_stabilisation = foresail::ParseDuration(argv[2])});
   for (std::string line; std::getline(std::cin, line);) {
     std::istringstream fields(line);

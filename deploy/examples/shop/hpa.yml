@@ -1,4 +1,4 @@
-# Written by: foresail generate hpa --config.file foresail.yml --adapter-namespace monitoring
+# Written by: foresail generate hpa --config.file foresail.yml --offline --adapter-namespace monitoring
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -16,7 +16,7 @@ data:
         metricsQuery: |
           max(
             foresail_desired_replicas{rule="orders"} >= 0 < Inf
-            and abs(time() - foresail_last_evaluation_timestamp_seconds{rule="orders"}) < 90
+            and ignoring (__type__, __unit__) abs(time() - foresail_last_evaluation_timestamp_seconds{rule="orders"}) < 90
           )
           or max(
             clamp_max(ceil(
@@ -26,7 +26,7 @@ data:
             or label_replace(max(max(kube_deployment_spec_replicas{namespace="shop", deployment="order-worker"}) > 0 < Inf), "floor", "current", "", "")
             or label_replace(last_over_time(max(
                 foresail_desired_replicas{rule="orders"} >= 0 < Inf
-                and abs(time() - foresail_last_evaluation_timestamp_seconds{rule="orders"}) < 90
+                and ignoring (__type__, __unit__) abs(time() - foresail_last_evaluation_timestamp_seconds{rule="orders"}) < 90
               )[10m:15s]) > 0, "floor", "last", "", "")
           ) and stddev(max(kube_deployment_spec_replicas{namespace="shop", deployment="order-worker"}) >= 0 < Inf) == 0
       - seriesQuery: up
@@ -37,8 +37,14 @@ data:
           namespaced: false
         metricsQuery: |
           max(
-            foresail_desired_replicas{deployment="web", namespace="shop", rule="web-requests"} >= 0 < Inf
-            and abs(time() - foresail_last_evaluation_timestamp_seconds{deployment="web", namespace="shop", rule="web-requests"}) < 90
+            (
+              foresail_desired_replicas{deployment="web", exported_namespace="", namespace="shop", rule="web-requests"}
+              or foresail_desired_replicas{deployment="web", exported_namespace="shop", rule="web-requests"}
+            ) >= 0 < Inf
+            and ignoring (__type__, __unit__) abs(time() - (
+              foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="", namespace="shop", rule="web-requests"}
+              or foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="shop", rule="web-requests"}
+            )) < 90
           )
           or max(
             clamp_max(ceil(
@@ -47,8 +53,14 @@ data:
             ), 50)
             or label_replace(max(max by (namespace, deployment) (kube_deployment_spec_replicas{deployment="web", namespace="shop"}) > 0 < Inf), "floor", "current", "", "")
             or label_replace(last_over_time(max(
-                foresail_desired_replicas{deployment="web", namespace="shop", rule="web-requests"} >= 0 < Inf
-                and abs(time() - foresail_last_evaluation_timestamp_seconds{deployment="web", namespace="shop", rule="web-requests"}) < 90
+                (
+                  foresail_desired_replicas{deployment="web", exported_namespace="", namespace="shop", rule="web-requests"}
+                  or foresail_desired_replicas{deployment="web", exported_namespace="shop", rule="web-requests"}
+                ) >= 0 < Inf
+                and ignoring (__type__, __unit__) abs(time() - (
+                  foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="", namespace="shop", rule="web-requests"}
+                  or foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="shop", rule="web-requests"}
+                )) < 90
               )[10m:15s]) > 0, "floor", "last", "", "")
           ) and stddev(max by (namespace, deployment) (kube_deployment_spec_replicas{deployment="web", namespace="shop"}) >= 0 < Inf) == 0
       - seriesQuery: up
@@ -59,8 +71,14 @@ data:
           namespaced: false
         metricsQuery: |
           max(
-            foresail_desired_replicas{deployment="web", namespace="shop", rule="web-sessions"} >= 0 < Inf
-            and abs(time() - foresail_last_evaluation_timestamp_seconds{deployment="web", namespace="shop", rule="web-sessions"}) < 90
+            (
+              foresail_desired_replicas{deployment="web", exported_namespace="", namespace="shop", rule="web-sessions"}
+              or foresail_desired_replicas{deployment="web", exported_namespace="shop", rule="web-sessions"}
+            ) >= 0 < Inf
+            and ignoring (__type__, __unit__) abs(time() - (
+              foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="", namespace="shop", rule="web-sessions"}
+              or foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="shop", rule="web-sessions"}
+            )) < 90
           )
           or max(
             clamp_max(ceil(
@@ -69,8 +87,14 @@ data:
             ), 50)
             or label_replace(max(max by (namespace, deployment) (kube_deployment_spec_replicas{deployment="web", namespace="shop"}) > 0 < Inf), "floor", "current", "", "")
             or label_replace(last_over_time(max(
-                foresail_desired_replicas{deployment="web", namespace="shop", rule="web-sessions"} >= 0 < Inf
-                and abs(time() - foresail_last_evaluation_timestamp_seconds{deployment="web", namespace="shop", rule="web-sessions"}) < 90
+                (
+                  foresail_desired_replicas{deployment="web", exported_namespace="", namespace="shop", rule="web-sessions"}
+                  or foresail_desired_replicas{deployment="web", exported_namespace="shop", rule="web-sessions"}
+                ) >= 0 < Inf
+                and ignoring (__type__, __unit__) abs(time() - (
+                  foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="", namespace="shop", rule="web-sessions"}
+                  or foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="shop", rule="web-sessions"}
+                )) < 90
               )[10m:15s]) > 0, "floor", "last", "", "")
           ) and stddev(max by (namespace, deployment) (kube_deployment_spec_replicas{deployment="web", namespace="shop"}) >= 0 < Inf) == 0
 ---

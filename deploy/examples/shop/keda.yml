@@ -1,4 +1,4 @@
-# Written by: foresail generate keda --config.file foresail.yml
+# Written by: foresail generate keda --config.file foresail.yml --offline
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:
@@ -11,6 +11,8 @@ spec:
     name: order-worker
   minReplicaCount: 0
   maxReplicaCount: 20
+  pollingInterval: 15
+  cooldownPeriod: 60
   triggers:
     - type: prometheus
       name: orders
@@ -22,7 +24,7 @@ spec:
         query: |
           max(
             foresail_desired_replicas{rule="orders"} >= 0 < Inf
-            and abs(time() - foresail_last_evaluation_timestamp_seconds{rule="orders"}) < 90
+            and ignoring (__type__, __unit__) abs(time() - foresail_last_evaluation_timestamp_seconds{rule="orders"}) < 90
           )
           or max(
             clamp_max(ceil(
@@ -32,7 +34,7 @@ spec:
             or label_replace(max(max(kube_deployment_spec_replicas{namespace="shop", deployment="order-worker"}) > 0 < Inf), "floor", "current", "", "")
             or label_replace(last_over_time(max(
                 foresail_desired_replicas{rule="orders"} >= 0 < Inf
-                and abs(time() - foresail_last_evaluation_timestamp_seconds{rule="orders"}) < 90
+                and ignoring (__type__, __unit__) abs(time() - foresail_last_evaluation_timestamp_seconds{rule="orders"}) < 90
               )[10m:15s]) > 0, "floor", "last", "", "")
           ) and stddev(max(kube_deployment_spec_replicas{namespace="shop", deployment="order-worker"}) >= 0 < Inf) == 0
     - type: cpu
@@ -86,8 +88,14 @@ spec:
         ignoreNullValues: "false"
         query: |
           max(
-            foresail_desired_replicas{deployment="web", namespace="shop", rule="web-requests"} >= 0 < Inf
-            and abs(time() - foresail_last_evaluation_timestamp_seconds{deployment="web", namespace="shop", rule="web-requests"}) < 90
+            (
+              foresail_desired_replicas{deployment="web", exported_namespace="", namespace="shop", rule="web-requests"}
+              or foresail_desired_replicas{deployment="web", exported_namespace="shop", rule="web-requests"}
+            ) >= 0 < Inf
+            and ignoring (__type__, __unit__) abs(time() - (
+              foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="", namespace="shop", rule="web-requests"}
+              or foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="shop", rule="web-requests"}
+            )) < 90
           )
           or max(
             clamp_max(ceil(
@@ -96,8 +104,14 @@ spec:
             ), 50)
             or label_replace(max(max by (namespace, deployment) (kube_deployment_spec_replicas{deployment="web", namespace="shop"}) > 0 < Inf), "floor", "current", "", "")
             or label_replace(last_over_time(max(
-                foresail_desired_replicas{deployment="web", namespace="shop", rule="web-requests"} >= 0 < Inf
-                and abs(time() - foresail_last_evaluation_timestamp_seconds{deployment="web", namespace="shop", rule="web-requests"}) < 90
+                (
+                  foresail_desired_replicas{deployment="web", exported_namespace="", namespace="shop", rule="web-requests"}
+                  or foresail_desired_replicas{deployment="web", exported_namespace="shop", rule="web-requests"}
+                ) >= 0 < Inf
+                and ignoring (__type__, __unit__) abs(time() - (
+                  foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="", namespace="shop", rule="web-requests"}
+                  or foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="shop", rule="web-requests"}
+                )) < 90
               )[10m:15s]) > 0, "floor", "last", "", "")
           ) and stddev(max by (namespace, deployment) (kube_deployment_spec_replicas{deployment="web", namespace="shop"}) >= 0 < Inf) == 0
     - type: prometheus
@@ -109,8 +123,14 @@ spec:
         ignoreNullValues: "false"
         query: |
           max(
-            foresail_desired_replicas{deployment="web", namespace="shop", rule="web-sessions"} >= 0 < Inf
-            and abs(time() - foresail_last_evaluation_timestamp_seconds{deployment="web", namespace="shop", rule="web-sessions"}) < 90
+            (
+              foresail_desired_replicas{deployment="web", exported_namespace="", namespace="shop", rule="web-sessions"}
+              or foresail_desired_replicas{deployment="web", exported_namespace="shop", rule="web-sessions"}
+            ) >= 0 < Inf
+            and ignoring (__type__, __unit__) abs(time() - (
+              foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="", namespace="shop", rule="web-sessions"}
+              or foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="shop", rule="web-sessions"}
+            )) < 90
           )
           or max(
             clamp_max(ceil(
@@ -119,8 +139,14 @@ spec:
             ), 50)
             or label_replace(max(max by (namespace, deployment) (kube_deployment_spec_replicas{deployment="web", namespace="shop"}) > 0 < Inf), "floor", "current", "", "")
             or label_replace(last_over_time(max(
-                foresail_desired_replicas{deployment="web", namespace="shop", rule="web-sessions"} >= 0 < Inf
-                and abs(time() - foresail_last_evaluation_timestamp_seconds{deployment="web", namespace="shop", rule="web-sessions"}) < 90
+                (
+                  foresail_desired_replicas{deployment="web", exported_namespace="", namespace="shop", rule="web-sessions"}
+                  or foresail_desired_replicas{deployment="web", exported_namespace="shop", rule="web-sessions"}
+                ) >= 0 < Inf
+                and ignoring (__type__, __unit__) abs(time() - (
+                  foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="", namespace="shop", rule="web-sessions"}
+                  or foresail_last_evaluation_timestamp_seconds{deployment="web", exported_namespace="shop", rule="web-sessions"}
+                )) < 90
               )[10m:15s]) > 0, "floor", "last", "", "")
           ) and stddev(max by (namespace, deployment) (kube_deployment_spec_replicas{deployment="web", namespace="shop"}) >= 0 < Inf) == 0
     - type: cpu

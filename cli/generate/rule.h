@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/command_line.h"
+
+namespace foresail {
+
+Command RuleCommand();
+
+}  // namespace foresail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cli/source.h"
+#include "kubernetes/autoscaler.h"
+#include "simulation/replay/replay.h"
+
+// Which of the user's autoscalers `replay` runs for each series. Both throw InputError.
+namespace foresail {
+
+// Those in `file`, or the one called `name`. Either may be empty.
+std::vector<Autoscaler> ReadCandidates(const std::string& file, const std::string& name);
+
+std::map<Labels, OwnHpa> OwnHpas(std::span<const Autoscaler> candidates, const Source& source,
+                                 const ReplaySettings& settings);
+
+}  // namespace foresail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scaling/hpa/spec.h"
+
+namespace foresail {
+
+// A user's autoscaler, with its targets in terms of the load that is replayed.
+struct OwnHpa {
+  std::optional<HpaSpec> spec;        // Nothing if it cannot be simulated.
+  std::optional<double> cpu_request;  // The load at which a pod uses all the CPU that it requests, if that is known.
+  std::vector<std::string> remarks;   // Sentences: why it is left out, or what was assumed.
+};
+
+}  // namespace foresail
