@@ -47,6 +47,17 @@ std::map<ScaleTarget, std::string> ParseHpaNames(const std::vector<std::string>&
   return names;
 }
 
+// An autoscaler that lacked one of its workload's rules would ask for too few.
+void AddRulesOfSameWorkloads(const Config& config, std::vector<std::string>& names) {
+  const auto is_named = [&](const RuleConfig& rule) { return std::ranges::count(names, rule.name) > 0; };
+  for (const RuleConfig& rule : config.rules) {
+    const auto is_named_sibling = [&](const RuleConfig& other) {
+      return is_named(other) && ScaleOneWorkload(rule, other);
+    };
+    if (!is_named(rule) && std::ranges::any_of(config.rules, is_named_sibling)) names.push_back(rule.name);
+  }
+}
+
 class NoServer : public SeriesSource {
  public:
   std::vector<GridSeries> Read(const Query& /*query*/, const std::stop_token& /*stop*/) override {
@@ -70,7 +81,7 @@ struct AutoscalerFlags {
   std::vector<Flag> DescribeWith(std::initializer_list<Flag> more) {
     std::vector<Flag> flags{
         ConfigFlag(&config_file),
-        {"--rule", "NAME", &finding.rules, "Only this rule; may be repeated"},
+        {"--rule", "NAME", &finding.rules, "Only this rule, and others with its `workload`; may be repeated"},
         {"--workload", "[KIND/]NAMESPACE/NAME", &workloads,
          "What the rules scale; may be repeated. By default their `workload` or text tells, or else their live series"},
         {"--name-label", "LABEL", &finding.name_label, "The label that names a series' workload, if not a usual one"},
@@ -99,6 +110,7 @@ struct AutoscalerFlags {
       throw InputError("--cpu-backstop cannot be negative; write a percentage, or 0 for none");
     if (max_age) Within("--max-age", *max_age, 1s, 24h);
     WorkloadOptions options = finding;
+    AddRulesOfSameWorkloads(config, options.rules);
     options.name_space = NamespaceOrEmpty("--namespace", finding.name_space);
     options.kind = WithPlace("--kind", [&] { return ParseKind(kind); });
     for (const std::string& workload : workloads) {

@@ -41,8 +41,9 @@ bool Scales(const Autoscaler& autoscaler, const Labels& series, const std::strin
 std::optional<Autoscaler> Choose(std::span<const Autoscaler> candidates, const Labels& series,
                                  const std::string& workload) {
   std::vector<Autoscaler> found;
-  std::copy_if(candidates.begin(), candidates.end(), std::back_inserter(found),
-               [&](const Autoscaler& one) { return candidates.size() == 1 || Scales(one, series, workload); });
+  std::copy_if(candidates.begin(), candidates.end(), std::back_inserter(found), [&](const Autoscaler& one) {
+    return (candidates.size() == 1 && workload.empty()) || Scales(one, series, workload);
+  });
   if (found.size() != 1) return std::nullopt;
   std::string& name_space = found.front().target.name_space;
   if (name_space.empty()) name_space = series.Get("namespace");
@@ -77,10 +78,10 @@ std::vector<Autoscaler> ReadCandidates(const std::string& file, const std::strin
 }
 
 std::map<Labels, OwnHpa> OwnHpas(std::span<const Autoscaler> candidates, const Source& source,
-                                 const ReplaySettings& settings) {
+                                 const ReplaySettings& settings, bool is_named) {
   std::map<Labels, OwnHpa> own;
   if (candidates.empty()) return own;
-  const std::string workload = source.rule && source.rule->scale ? source.rule->scale->names.workload : "";
+  const std::string workload = !is_named && source.rule && source.rule->scale ? source.rule->scale->names.workload : "";
   Warnings warnings;
   Lookup lookup(source.server.get(), warnings);
   bool chose_any = false;
@@ -93,6 +94,8 @@ std::map<Labels, OwnHpa> OwnHpas(std::span<const Autoscaler> candidates, const S
   }
   fmt::print(stderr, "{}", warnings.Text());
   if (chose_any) return own;
+  if (!workload.empty())
+    AskForName(fmt::format("--hpa: no one autoscaler scales {}, as the rule does", workload), candidates);
   AskForName(
       fmt::format("--hpa: there are {} autoscalers, and nothing tells which scales this load", candidates.size()),
       candidates);

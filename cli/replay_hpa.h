@@ -10,7 +10,8 @@ namespace foresail {
 // Those in `file`, or the one called `name`. Either may be empty.
 std::vector<Autoscaler> ReadCandidates(const std::string& file, const std::string& name);
 
+// One that the user has named is taken whatever it scales.
 std::map<Labels, OwnHpa> OwnHpas(std::span<const Autoscaler> candidates, const Source& source,
-                                 const ReplaySettings& settings);
+                                 const ReplaySettings& settings, bool is_named);
 
 }  // namespace foresail

@@ -150,8 +150,9 @@ ReplayInput LoadReplayInput(const ReplayOptions& options) {
         FormatDuration(StepsIn(policy.Lead(), settings.engine.step) * settings.engine.step)));
   }
   settings.workloads = WorkloadsOf(options, source);
-  settings.own_hpas = OwnHpas(autoscalers, source, settings);
+  settings.own_hpas = OwnHpas(autoscalers, source, settings, !options.hpa_name.empty());
   const WorkloadSettings* scale = source.rule && source.rule->scale ? &*source.rule->scale : nullptr;
+  if (scale && !options.cpu_backstop) settings.cpu_backstop_percent = scale->cpu_backstop;
   settings.reads_queue_length = scale && scale->slo && scale->slo->queue_length && !options.target;
   return {std::move(source), std::move(settings)};
 }

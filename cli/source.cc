@@ -9,6 +9,7 @@
 #include "cli/rule_flag.h"
 #include "engine/limits.h"
 #include "inference/training/train.h"
+#include "kubernetes/import/backlog.h"
 #include "promql/inspect.h"
 #include "remote_read/prometheus_source.h"
 #include "rules/live/history_loader.h"
@@ -98,10 +99,17 @@ void AddEndedSeries(const RuleConfig& rule, Source& source) {
   }
 }
 
-void WarnOfSiblings(const RuleConfig& rule, const Config& config) {
-  if (!rule.scale || rule.scale->names.workload.empty()) return;
+void CheckReplayable(const RuleConfig& rule, const Config& config) {
+  if (!rule.scale) return;
+  const bool follows_replicas = BacklogIn(rule.expr) || rule.expr.find("container_memory_") != std::string::npos;
+  if (follows_replicas && rule.engine.policy->kind == PolicyKind::kReactive && !rule.scale->names.workload.empty()) {
+    throw InputError(
+        fmt::format("rule {} scales on memory or a backlog, whose history would have been another with other "
+                    "replicas; replay a rule for the workload's CPU, requests or arrivals",
+                    rule.name));
+  }
   for (const RuleConfig& other : config.rules) {
-    if (other.name == rule.name || !other.scale || other.scale->names.workload != rule.scale->names.workload) continue;
+    if (other.name == rule.name || !ScaleOneWorkload(rule, other)) continue;
     spdlog::warn("rule {} scales the same workload and is not simulated here; live, the larger count wins", other.name);
   }
 }
@@ -117,7 +125,7 @@ Source FromPrometheus(const SourceOptions& options) {
   if (std::count(rule.expr.begin(), rule.expr.end(), '\n') > 1 && !options.config_file.empty())
     source.name = "rule " + rule.name;
 
-  if (options.to_replay) WarnOfSiblings(rule, config);
+  if (options.to_replay) CheckReplayable(rule, config);
 
   RuleReader reader(rule, *source.server);
   LoadShapes shapes(rule);

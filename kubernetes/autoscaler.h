@@ -58,7 +58,7 @@ struct ScaledMetric {
 struct Unread {
   std::string place;
   std::string what;
-  bool adds_replicas = true;  // Or else it only holds them back.
+  bool adds_replicas = true;  // As a trigger does.
 };
 
 struct Autoscaler {

@@ -21,7 +21,8 @@ constexpr std::array<std::pair<std::string_view, RangeFunction>, 7> kFunctions{{
 
 // Only some servers allow bare seconds.
 bool IsDuration(std::string_view text) {
-  return text.find_first_not_of("0123456789.") != std::string::npos && std::isdigit(static_cast<unsigned char>(text[0]));
+  return text.find_first_not_of("0123456789.") != std::string::npos &&
+         std::isdigit(static_cast<unsigned char>(text[0]));
 }
 
 std::optional<Sampling> OfSelector(const Expr& selector, RangeFunction function) {

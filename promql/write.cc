@@ -39,7 +39,8 @@ std::string WritePairing(const Pairing& pairing) {
     text += (pairing.labels.without ? " ignoring " : " on ") + WriteLabelList(pairing.labels.labels);
   }
   if (!groups) return text;
-  return text + (pairing.many == Pairing::Many::kLeft ? " group_left " : " group_right ") + WriteLabelList(pairing.copied);
+  return text + (pairing.many == Pairing::Many::kLeft ? " group_left " : " group_right ") +
+         WriteLabelList(pairing.copied);
 }
 
 }  // namespace

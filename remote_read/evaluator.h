@@ -29,7 +29,8 @@ class Evaluator {
 
   const LocalExpr& expr_;
   Sampler sampler_;
-  Sampler presence_;  // Of the selector alone: a rate outlives its series by most of its range, and reads low meanwhile.
+  Sampler
+      presence_;  // Of the selector alone: a rate outlives its series by most of its range, and reads low meanwhile.
   bool count_terms_;
   GridResult result_;
   std::map<Labels, std::vector<std::uint32_t>> counts_;  // For a sum or mean, of the inputs at each instant.

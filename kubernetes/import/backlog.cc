@@ -16,8 +16,9 @@ using namespace std::chrono_literals;
 using enum Expr::Kind;
 
 bool IsBacklog(const Expr& expr) {
-  static const RE2 waits(R"((?i)(^|[_:])(lag|backlog|waiting|pending|queued)($|[_:])|queue_?(length|depth|size|ready))"
-                         R"(|messages(_ready|_visible\w*)?$)");
+  static const RE2 waits(
+      R"((?i)(^|[_:])(lag|backlog|waiting|pending|queued|enqueued_jobs)($|[_:])|queue_?(length|depth|size|ready))"
+      R"(|messages(_ready|_unacked|_visible\w*)?$)");
   return expr.kind == kSelector && expr.range.empty() && RE2::PartialMatch(std::string(expr.Metric()), waits);
 }
 
@@ -32,6 +33,12 @@ const Expr* FindBacklog(const Expr& expr) {
     if (const Expr* found = FindBacklog(operand)) return found;
   }
   return nullptr;
+}
+
+// Such as sum(x), clamp_min(x, 0) and x or vector(0).
+bool KeepsTotal(const Expr& expr) {
+  const bool has_default = expr.Is(kBinary, {"or"}) && expr.operands[1].Is(kCall, {"vector"});
+  return !expr.operands.empty() && (expr.Is(kAggregation, {"sum"}) || expr.Is(kCall, {"clamp_min"}) || has_default);
 }
 
 std::vector<Matcher> Without(std::vector<Matcher> matchers, std::initializer_list<std::string_view> names) {
@@ -90,7 +97,7 @@ std::optional<Expr> BacklogIn(std::string_view expr) {
 std::optional<Queue> QueueBehind(std::string_view expr, Lookup& lookup) {
   const Expr tree = TryToParse(expr).value_or(Expr{});
   const Expr* inner = &tree;
-  while (inner->Is(kAggregation, {"sum"})) inner = &inner->operands.front();
+  while (KeepsTotal(*inner)) inner = &inner->operands.front();
   if (!IsBacklog(*inner)) return std::nullopt;
   const std::string name(inner->Metric());
   if (RE2::FullMatch(name, "kafka_consumergroup_(group_)?lag(_sum)?")) return KafkaQueue(*inner, lookup);

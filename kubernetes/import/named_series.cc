@@ -72,7 +72,7 @@ std::string FindSeries(NamedMetric metric, const ScaleTarget& target, const Pods
   for (const std::string& name : names) {
     for (std::vector<Matcher> matchers : Scopes(metric, target, pods, lookup.has_server())) {
       matchers.insert(matchers.end(), metric.matchers.begin(), metric.matchers.end());
-      const std::string selector = Selector(name, matchers);
+      std::string selector = Selector(name, matchers);
       if (!lookup.MayHave(selector)) continue;
       const bool is_counter = name.ends_with("_total") || type.ends_with("counter") ||
                               (type != "gauge" && !BacklogIn(selector) && BehavesAsCounter(selector, lookup));

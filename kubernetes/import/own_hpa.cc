@@ -82,10 +82,15 @@ class Translator {
     return multiple ? std::optional(*target / *multiple) : std::nullopt;
   }
 
+  std::optional<double> ShareOfRequest(const ScaledMetric& cpu) {
+    if (cpu.goal == kUtilization) return cpu.target / 100;
+    const std::optional<double> request = lookup_.Value(pods_.Request(std::get<ResourceUsage>(cpu.source)));
+    return request > 0.0 ? std::optional(cpu.target / *request) : std::nullopt;
+  }
+
   HpaMetric OfCpu(const ScaledMetric& metric, std::optional<double> each) {
     if (each) {
-      if (!own_.cpu_request)
-        own_.cpu_request = metric.goal == kUtilization ? 100 * *each / metric.target : replayed_.capacity;
+      if (!own_.cpu_request) own_.cpu_request = *each / ShareOfRequest(metric).value_or(*each / replayed_.capacity);
       return {HpaMetric::Kind::kCpu, std::max(1.0, std::round(100 * *each / *own_.cpu_request))};
     }
     if (metric.goal != kUtilization)

@@ -38,7 +38,7 @@ constexpr std::string_view kCpuUsage = R"(sum by (namespace) (
   ){only_owned}
 ) and on () (
   {ready} == 1
-  and on (pod) {settled}
+  and on (pod) {settled}{only_owned}
 ))";
 
 // A container counts once, however often it is scraped.
@@ -183,8 +183,11 @@ std::optional<Duration> Pods::Startup() const {
   const auto first = [&](std::string_view time) {
     return fmt::format("min by (pod, uid) (min_over_time({}[2d]))", Selector(time, matchers_));
   };
-  const std::optional<double> seconds = lookup_.ValueNow(
-      fmt::format("quantile(0.9, {} - {} > 0 < 1800)", first("kube_pod_status_ready_time"), first("kube_pod_created")));
+  const auto [kind, name] = Owner(target_);
+  const std::string owned = fmt::format("last_over_time({}[2d])", Selector("kube_pod_owner", With({kind, name})));
+  const std::optional<double> seconds =
+      lookup_.ValueNow(fmt::format("quantile(0.9, {} - {} > 0 < 1800 and on (pod) {})",
+                                   first("kube_pod_status_ready_time"), first("kube_pod_created"), owned));
   return seconds ? std::optional(std::chrono::seconds(std::lround(*seconds))) : std::nullopt;
 }
 

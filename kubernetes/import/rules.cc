@@ -1,6 +1,7 @@
 #include "kubernetes/import/rules.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "kubernetes/import/backlog.h"
@@ -110,14 +111,24 @@ class RuleWriter {
     if (lookup_.has_server()) WarnIfAbsent(metric, load);
     if (usage->resource == Resource::kMemory) scale.emplace_back("policy", "reactive");
     if (!load.ceiling) return;
-    if (metric.goal == ScaledMetric::Goal::kUtilization && metric.target >= kCpuBackstopForTarget) {
-      warnings_.Add("{}: the CPU backstop of {}% would override a target of {}%; generate with a higher --cpu-backstop",
-                    metric.place, kCpuBackstopForTarget, metric.target);
-    }
+    if (const auto percent = BackstopAbove(metric)) scale.emplace_back("cpu_backstop", *percent);
     if (const std::optional<std::string> ready = pods_.ReadyReplicas()) {
       scale.emplace_back("ceiling", Written(*load.ceiling));
       scale.emplace_back("ready", Count(load, *ready));
     }
+  }
+
+  // Nothing if the usual one will not override the target. Where the request is unknown there can be none.
+  std::optional<int> BackstopAbove(const ScaledMetric& cpu) {
+    constexpr double kRoom = 1.25;
+    double percent = cpu.target;
+    if (cpu.goal != ScaledMetric::Goal::kUtilization) {
+      const std::optional<double> request = lookup_.Value(pods_.Request(std::get<ResourceUsage>(cpu.source)));
+      if (request <= 0.0) return 0;
+      percent = 100 * cpu.target / *request;
+    }
+    if (percent < kCpuBackstopForTarget) return std::nullopt;
+    return static_cast<int>(std::min(std::ceil(kRoom * percent), 1e6));
   }
 
   void WarnIfAbsent(const ScaledMetric& metric, const Load& load) {
@@ -135,6 +146,7 @@ class RuleWriter {
 
   // The autoscaler lets `target` messages wait for each consumer, which is how long we let one wait.
   void SizeForBacklog(const ScaledMetric& metric, Load& load, Map& scale) {
+    const std::string backlog(BacklogIn(load.expr)->Metric());
     const std::optional<Queue> queue = QueueBehind(load.expr, lookup_);
     std::optional<std::string> ready = pods_.ReadyReplicas();
     if (!ready) ready = pods_.Replicas();
@@ -151,7 +163,7 @@ class RuleWriter {
     scale.emplace_back("policy", "reactive");
     warnings_.Add(
         "{}: {} is a backlog, which shrinks as pods are added, so its rule only reacts; to forecast the arrivals, {}",
-        metric.place, QuotePromql(metric.Name()),
+        metric.place, backlog,
         queue ? "give a --prometheus.url that has an hour of them, of the backlog and of the replicas"
               : "make them its expr, and the backlog the queue_length of an slo");
   }
@@ -210,10 +222,13 @@ Yaml::List RulesFor(std::span<const Autoscaler> autoscalers, Duration warm_up, L
       continue;
     }
     for (const Unread& part : autoscaler.unread) {
-      warnings.Add(
-          "{}: {} is left out, so {} may get {} replicas than today; {}", part.place, part.what,
-          autoscaler.target.ToString(), part.adds_replicas ? "fewer" : "more",
-          part.adds_replicas ? "write a rule or an event for it before you hand over" : "check that with replay");
+      const std::string remedy =
+          part.adds_replicas
+              ? fmt::format(
+                    "so {} may get fewer replicas than today; write a rule or an event for it before you hand over",
+                    autoscaler.target.ToString())
+              : "as a rule has no such setting; see docs/import.md#what-is-read";
+      warnings.Add("{}: {} is left out, {}", part.place, part.what, remedy);
     }
     if (autoscaler.metrics.empty()) {
       warnings.Add("{}: {} is left out: none of its triggers has a load in Prometheus", autoscaler.place,

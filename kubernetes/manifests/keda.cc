@@ -82,7 +82,7 @@ std::string NameOf(const AutoscalerPlan& autoscaler) {
 
 // A ScaledObject that is replaced in place has its HPA already.
 bool Adopts(const AutoscalerPlan& autoscaler, const KedaOptions& options, Warnings& warnings) {
-  if (!options.adopt_hpa && !autoscaler.old_hpa.empty()) {
+  if (!options.adopt_hpa && !autoscaler.old_hpa.empty() && autoscaler.scaled_object.empty()) {
     warnings.Add("{}: KEDA refuses a workload that has an HPA; to take over {}, add --adopt-hpa",
                  autoscaler.target.ToString(), autoscaler.old_hpa);
   }

@@ -81,6 +81,7 @@ void TakeName(std::string_view key, const std::string& name, const Binding& bind
 }
 
 int CpuBackstopOf(const RuleConfig& rule, int max) {
+  if (rule.scale->cpu_backstop) return *rule.scale->cpu_backstop;
   if (!rule.scale->slo) return kCpuBackstopForTarget;
   const std::optional<Slo> slo = FixedSlo(rule);
   return slo ? CpuBackstopFor(*slo, max) : kHighestCpuBackstop;
@@ -101,7 +102,10 @@ std::vector<AutoscalerPlan> PlanAutoscalers(std::span<const Binding> bindings, s
     AutoscalerPlan& autoscaler = by_target[binding.target];
     autoscaler.min = std::max(autoscaler.min, min);
     autoscaler.max = std::max(autoscaler.max, max);
-    autoscaler.cpu_backstop_percent = std::max(autoscaler.cpu_backstop_percent, CpuBackstopOf(rule, max));
+    // The highest is the one that overrides no rule, and none at all is higher still.
+    const int backstop = CpuBackstopOf(rule, max);
+    const bool has_none = backstop == 0 || (autoscaler.cpu_backstop_percent == 0 && !autoscaler.triggers.empty());
+    autoscaler.cpu_backstop_percent = has_none ? 0 : std::max(autoscaler.cpu_backstop_percent, backstop);
     autoscaler.interval = std::min(autoscaler.interval, rule.interval);
     TakeName("hpa", rule.scale->names.hpa, binding, autoscaler.old_hpa);
     TakeName("scaled_object", rule.scale->names.scaled_object, binding, autoscaler.scaled_object);

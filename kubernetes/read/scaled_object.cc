@@ -1,5 +1,7 @@
 #include "kubernetes/read/scaled_object.h"
 
+#include <re2/re2.h>
+
 #include "kubernetes/read/cron.h"
 #include "kubernetes/read/fields.h"
 #include "rules/config/events.h"
@@ -34,7 +36,13 @@ NamedMetric Exported(std::string name, const YamlValue& settings,
   NamedMetric metric{.name = std::move(name)};
   for (const auto& [key, label] : labels) {
     const std::string value = TextAt(settings, {key});
-    if (!value.empty()) metric.matchers.emplace_back(Matcher::Type::kEqual, label, value);
+    if (key == "topic" && value.find(',') != std::string::npos) {
+      std::string topics = EscapeRegex(value);
+      RE2::GlobalReplace(&topics, R"(\s*,\s*)", "|");
+      metric.matchers.emplace_back(Matcher::Type::kRegex, label, topics);
+    } else if (!value.empty()) {
+      metric.matchers.emplace_back(Matcher::Type::kEqual, label, value);
+    }
   }
   return metric;
 }
@@ -95,6 +103,9 @@ void AddTrigger(const YamlValue& trigger, Autoscaler& autoscaler) {
   } else {
     autoscaler.unread.push_back({trigger.Place(), fmt::format("the trigger of type {}", QuotePromql(type))});
   }
+  for (const auto& login : {FieldAt(trigger, {"authenticationRef"}), FieldAt(settings, {"customHeaders"})}) {
+    if (login && type == "prometheus") autoscaler.unread.push_back({login->Place(), login->key(), false});
+  }
   for (const YamlValue& setting : settings.Entries()) {
     if (autoscaler.min > 0 || !setting.key().starts_with("activation") || setting.NumberIfAny() == 0.0) continue;
     autoscaler.unread.push_back({setting.Place(), setting.key(), false});
@@ -114,8 +125,10 @@ Autoscaler ReadScaledObject(const YamlValue& object, const std::string& default_
   autoscaler.max = max ? max->WholeNumber(1, kMostReplicas) : kDefaultMax;
   const auto min = FieldAt(spec, {"minReplicaCount"});
   autoscaler.min = min ? min->WholeNumber(0, autoscaler.max) : 0;
-  if (const auto idle = FieldAt(spec, {"idleReplicaCount"}))
-    autoscaler.unread.push_back({idle->Place(), idle->key(), false});
+  for (const auto& idling : {FieldAt(spec, {"idleReplicaCount"}), FieldAt(spec, {"cooldownPeriod"})}) {
+    const bool has_effect = idling && (autoscaler.min == 0 || idling->key() == "idleReplicaCount");
+    if (has_effect) autoscaler.unread.push_back({idling->Place(), idling->key(), false});
+  }
 
   autoscaler.hpa_name = TextAt(spec, {"advanced", "horizontalPodAutoscalerConfig", "name"});
   if (autoscaler.hpa_name.empty()) autoscaler.hpa_name = "keda-hpa-" + autoscaler.name;

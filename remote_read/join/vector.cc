@@ -14,9 +14,9 @@ namespace {
 using Operator = double (*)(double, double);
 
 [[noreturn]] void RefuseTwins(const Labels& labels) {
-  throw ReadError(ReadError::Kind::kRejected,
-                  fmt::format("the expression finds two series for {} at once; aggregate them first", labels.ToString()),
-                  true);
+  throw ReadError(
+      ReadError::Kind::kRejected,
+      fmt::format("the expression finds two series for {} at once; aggregate them first", labels.ToString()), true);
 }
 
 Operator OperatorNamed(std::string_view name) {
@@ -39,7 +39,7 @@ Operator OperatorNamed(std::string_view name) {
 
 // `change` takes an instant and its value, and may give nothing.
 Track Map(Track track, const auto& change) {
-  for (std::int64_t i = track.first; std::optional<double>& value : track.values) {
+  for (std::int64_t i = track.first; std::optional<double> & value : track.values) {
     if (value) value = change(i, *value);
     ++i;
   }
@@ -105,7 +105,8 @@ void Vector::Add(Labels labels, Track track) {
 Vector Vector::Aggregate(std::string_view name, const Grouping& grouping) const {
   Vector result;
   for (const auto& [labels, tracks] : Group(*this, grouping)) {
-    Track track = name == "count" ? Count(tracks) : Reduce(tracks, OperatorNamed(name == "min" || name == "max" ? name : "+"));
+    Track track =
+        name == "count" ? Count(tracks) : Reduce(tracks, OperatorNamed(name == "min" || name == "max" ? name : "+"));
     if (name == "avg") {
       track = Map(std::move(track), [count = Count(tracks)](std::int64_t i, double sum) { return sum / *count.At(i); });
     }

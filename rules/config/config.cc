@@ -133,6 +133,8 @@ ClientConfig ServerOf(const YamlValue& root) {
 
 }  // namespace
 
+ClientConfig LoadServer(const std::filesystem::path& path) { return ServerOf(LoadRoot(path)); }
+
 Config LoadConfig(const std::filesystem::path& path) {
   const YamlValue root = LoadRoot(path);
   return WithRulesOf(root, path, ServerOf(root));

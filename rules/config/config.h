@@ -54,6 +54,7 @@ struct WorkloadSettings {
   std::optional<std::string> ready;   // PromQL.
   std::vector<std::string> match_on;  // Empty: all the labels of the load.
   KubernetesNames names;
+  std::optional<int> cpu_backstop;  // A percentage, or 0 for none.
 
   bool operator==(const WorkloadSettings&) const = default;
 };
@@ -95,6 +96,10 @@ inline std::size_t JoinedSeriesLimit(const RuleConfig& rule) {
   return std::max<std::size_t>(rule.engine.max_series, 100'000);
 }
 
+inline bool ScaleOneWorkload(const RuleConfig& a, const RuleConfig& b) {
+  return a.scale && b.scale && !a.scale->names.workload.empty() && a.scale->names.workload == b.scale->names.workload;
+}
+
 // The rule's latency goal, if it has one of its own and a constant service time.
 std::optional<Slo> FixedSlo(const RuleConfig& rule);
 
@@ -103,6 +108,9 @@ void FitEngineToExpr(RuleConfig& rule);
 
 // How long values outlast the last evaluation that could renew them.
 Duration DefaultKeepFor(Duration interval);
+
+// Only the `prometheus` section of a rule file. Throws as the next does.
+ClientConfig LoadServer(const std::filesystem::path& path);
 
 // Reads a rule file and those that it names. Throws InputError, with file, line, cause and remedy.
 Config LoadConfig(const std::filesystem::path& path);

@@ -49,6 +49,7 @@ WorkloadSettings ParseWorkload(const YamlValue& section) {
                             .current = optional("current", 0, kMostReplicas),
                             .healthy = optional("healthy", 0, 1)};
   if (const auto target = section.Find("target")) workload.target = ParseSetting(*target, ParseLoad);
+  if (const auto percent = section.Find("cpu_backstop")) workload.cpu_backstop = percent->WholeNumber(0, 1'000'000);
   if (const auto ready = section.Find("ready")) workload.ready = ParseExpr(*ready);
   if (const auto ceiling = section.Find("ceiling")) {
     section.Require("ready", "kube_deployment_status_replicas_ready");
@@ -126,10 +127,10 @@ Setting ParseSetting(const YamlValue& value, const std::function<double(const Ya
 }
 
 void ParseScale(const YamlValue& section, std::optional<double> group_latency, RuleConfig& rule) {
-  section.AllowKeys({"policy",   "target",  "slo",        "startup",     "delay",        "bound",
-                     "headroom", "hold",    "burst_rise", "rate_window", "min",          "max",
-                     "current",  "healthy", "match_on",   "objective",   "capacity",     "events",
-                     "ready",    "ceiling", "workload",   "hpa",         "scaled_object"});
+  section.AllowKeys({"policy",   "target",  "slo",        "startup",     "delay",         "bound",
+                     "headroom", "hold",    "burst_rise", "rate_window", "min",           "max",
+                     "current",  "healthy", "match_on",   "objective",   "capacity",      "events",
+                     "ready",    "ceiling", "workload",   "hpa",         "scaled_object", "cpu_backstop"});
   rule.scale = ParseWorkload(section);
   Policy& policy = rule.engine.policy.emplace(ParsePolicy(section, rule));
   CheckSizing(section);

@@ -73,7 +73,7 @@ void StepReader::Read(StepIndex first, StepIndex end, Timestamp now, const Sink&
                     .terms = FewestTerms(series, i)};
     }
     pods.Describe(series.labels, samples);
-    if (rule_.scale && rule_.scale->ceiling) LiftPinned(first, series, samples);
+    LiftPinned(first, series, samples);
     for (std::size_t input = 0; input < inputs.size(); ++input) {
       const GridSeries* match = OnlyMatch(inputs[input].Matches(series.labels));
       for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -85,6 +85,7 @@ void StepReader::Read(StepIndex first, StepIndex end, Timestamp now, const Sink&
 }
 
 void StepReader::LiftPinned(StepIndex first, GridSeries& load, std::span<StepSample> samples) {
+  if (!rule_.scale || !rule_.scale->ceiling) return;
   std::vector<double> loads;
   std::vector<bool> pinned;
   for (const StepSample& sample : samples) {

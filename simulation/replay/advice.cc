@@ -91,6 +91,11 @@ Advice Advise(const Replay& replay, const SeriesReplay& series) {
                     "just after, so the late shares are estimates.",
                     FormatShare(series.pinned_share)));
   }
+  if (series.cpu_is_of_ceiling) {
+    sentences.push_back(fmt::format(
+        "A CPU percentage here is of {} a replica, which may be the limit; give --hpa to make it of the request.",
+        FormatLoad(series.course.model.capacity)));
+  }
   if (series.capacity_is_a_guess) {
     sentences.push_back(fmt::format("All this takes a replica to saturate at {}; give --capacity if you know better.",
                                     FormatLoad(series.course.model.capacity)));

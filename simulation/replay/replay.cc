@@ -213,6 +213,8 @@ Replay RunReplay(const Recording& recording, const ReplaySettings& settings, con
   for (const auto& [labels, workload] : settings.workloads) {
     SeriesReplay& series =
         replay.series.emplace_back(SeriesReplay{labels, CourseOf(recording, settings, labels, replay)});
+    const auto own = settings.own_hpas.find(labels);
+    series.cpu_is_of_ceiling = workload.ceiling && (own == settings.own_hpas.end() || !own->second.cpu_request);
     series.capacity_is_a_guess = !workload.slo && !workload.ceiling && !replay.policy.capacity;
     const StepIndex first = StepAt(replay.start, step);
     const double each = 1 / static_cast<double>(recording.end() - first);

@@ -46,6 +46,7 @@ struct SeriesReplay {
   std::optional<TriedHpa> objective_hpa;  // The cheapest that meets the objective.
   std::vector<TriedHpa> frontier;
   bool capacity_is_a_guess = false;
+  bool cpu_is_of_ceiling = false;    // As the request is not known.
   double gap_share = 0;              // Of the steps, those in which an earlier sample was held.
   double pinned_share = 0;           // And those in which the load was at its ceiling.
   std::vector<std::string> remarks;  // On the user's HPA.

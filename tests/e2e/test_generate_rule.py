@@ -63,7 +63,7 @@ def convert(tmp_path):
 
 
 def cluster_metrics():
-    """Deployment web has two warm pods, and a new one that burns three times their CPU, and so counts as one of them."""
+    """Deployment web has two warm pods, and a new one that burns three times their CPU but counts as one of them."""
     now = int(time.time())
     history = {}
 
@@ -220,6 +220,20 @@ def test_a_rollout_is_scaled_as_a_rollout(tmp_path, convert):
     assert generated["spec"]["scaleTargetRef"] == rollout["spec"]["scaleTargetRef"]
 
 
+@pytest.mark.parametrize(("goal", "backstops"), [({"averageUtilization": 200}, ["250"]), ({"averageValue": 2}, [])])
+def test_one_rule_brings_its_workloads_others_and_no_backstop_that_overrides_them(convert, goal, backstops):
+    done = convert(hpa(cpu(**goal), metric("Resource", {"averageValue": "1Gi"}, name="memory")), hpa(name="cart"))
+    keda = run("generate", "keda", "--config.file", done.file, "--offline", "--rule", "shop-web-memory")
+    triggers = yaml.safe_load(keda.stdout)["spec"]["triggers"]
+    assert {one["name"] for one in triggers[:2]} == {"shop-web-cpu", "shop-web-memory"}
+    assert [one["metadata"]["value"] for one in triggers[2:]] == backstops
+
+
+def test_a_list_of_topics_matches_each(convert):
+    [rule] = convert(scaled_object(trigger("apache-kafka", consumerGroup="web", topic="orders, refunds"))).rules
+    assert 'topic=~"orders|refunds"' in rule["expr"]
+
+
 def test_one_bad_object_does_not_stop_the_others(convert):
     done = convert(hpa(name="cart", minReplicas=91), hpa())
     assert [rule["name"] for rule in done.rules] == ["shop-web-cpu"]
@@ -228,7 +242,9 @@ def test_one_bad_object_does_not_stop_the_others(convert):
 
 def test_it_reads_what_kubectl_prints(tmp_path, convert):
     memory = metric("Resource", {"averageValue": "1Gi"}, name="memory")
-    today = hpa(cpu(averageUtilization=60), memory, minReplicas=4, behavior={"scaleDown": {"stabilizationWindowSeconds": 600}})
+    today = hpa(
+        cpu(averageUtilization=60), memory, minReplicas=4, behavior={"scaleDown": {"stabilizationWindowSeconds": 600}}
+    )
     written = convert(today)
     assert written.rules[0]["scale"].items() >= {"min": 4, "max": 90, "hold": "10m"}.items()
     with Cluster(tmp_path / "cluster") as cluster:
@@ -293,9 +309,13 @@ LATENCY = metric("External", {"value": "200m"}, metric={"name": "latency"})
         (hpa(LATENCY, cpu(averageUtilization=50)), 0, '"latency" is left out'),
         (hpa(behavior={"scaleDown": {"selectPolicy": "Disabled"}}), 0, "no scaleDown.selectPolicy"),
         (hpa(behavior={"scaleUp": {"stabilizationWindowSeconds": 60}}), 0, "no scaleUp.stabilizationWindowSeconds"),
-        (hpa(cpu(averageUtilization=150)), 0, "a higher --cpu-backstop"),
+        (scaled_object(trigger("cpu", value="50"), cooldownPeriod=900), 0, "cooldownPeriod is left out"),
         (hpa(LATENCY), 2, "type Value is no load per replica"),
-        (hpa(metric("External", {"averageValue": 1}, metric={"name": "s0-kafka"})), 2, "kubectl get scaledobject -n shop"),
+        (
+            hpa(metric("External", {"averageValue": 1}, metric={"name": "s0-kafka"})),
+            2,
+            "kubectl get scaledobject -n shop",
+        ),
         (hpa(metric("External", {"averageValue": 1}, metric={"name": "pubsub.googleapis.com|a|b"})), 2, "other than"),
         (hpa(metric("External", {"averageValue": 1}, metric={"name": "kafka_consumergroup_lag"})), 0, "only reacts"),
         (hpa(version="v3"), 2, "hpa.yml:1: apiVersion cannot be autoscaling/v3"),

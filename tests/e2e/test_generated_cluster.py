@@ -75,7 +75,9 @@ def test_demand_that_saturated_pods_hid_is_late_and_said_to_be_an_estimate(shop)
 def test_a_cpu_target_is_a_share_of_the_request_whatever_the_load_and_capacity(shop):
     thousandfold = ["--prometheus.url", shop.prometheus.url, "--expr", f"1000 * {shop.rules['web']['expr']}"]
     rows = replay(shop, "web", "--target", "700", source=thousandfold).rows
-    assert rows["your_hpa"]["mean_replicas"] == pytest.approx(shop.deployments["web"].mean_replicas(shop.since), rel=0.1)
+    assert rows["your_hpa"]["mean_replicas"] == pytest.approx(
+        shop.deployments["web"].mean_replicas(shop.since), rel=0.1
+    )
 
 
 def test_an_hpa_on_another_load_is_left_out(shop):
@@ -90,10 +92,18 @@ def test_it_asks_which_hpa_when_nothing_tells(shop):
     assert "0 autoscalers named cart" in replay(shop, "web", "--hpa-name", "cart", code=2).stderr
 
 
+def test_the_hpa_of_another_workload_is_not_taken_for_the_rules(shop, tmp_path):
+    (tmp_path / "hpa.yml").write_text(json.dumps(shop.deployments["web-pay"].hpa()))
+    done = run("replay", "--config.file", shop.file, "--rule", "shop-web-cpu", "--hpa", tmp_path / "hpa.yml")
+    assert "no one autoscaler scales Deployment/shop/web" in done.stderr
+
+
 def test_a_consumer_is_sized_for_its_arrivals_at_the_pace_it_has_shown(shop):
     consumer, rule = shop.deployments["billing"], shop.rules["billing"]
     assert 'rate(kafka_topic_partition_current_offset{topic=~"orders"}' in rule["expr"]
-    assert float(rule["scale"]["slo"]["service_time"].removesuffix("ms")) == pytest.approx(1000 / consumer.pace, rel=0.1)
+    assert float(rule["scale"]["slo"]["service_time"].removesuffix("ms")) == pytest.approx(
+        1000 / consumer.pace, rel=0.1
+    )
     done = replay(shop, "billing")
     assert "your_hpa" not in done.rows
     assert "is a backlog" in done.summary

@@ -259,6 +259,12 @@ def test_case_28_start_up_never_inflates_a_generated_rules_cpu(tmp_path, cpu, sc
     expect(tmp_path, observe(SCENES[scene], steady), *claims)
 
 
+@pytest.mark.parametrize("cpu", ["from an HPA"], indirect=True)
+def test_a_warm_pod_of_a_namesake_does_not_vouch_for_starting_pods(tmp_path, cpu):
+    series = observe([Pod(END - 90)] * 2 + [Pod(replicaset="web-redis-a")], steady)
+    expect(tmp_path, series, PLAIN_CPU, f"absent({cpu})")
+
+
 def of_four_pods(series, metric):
     """The samples of a metric for the first four pods."""
     return [samples for name, samples in series.items() if re.match(rf'{metric}.*pod="web-[0-3]"', name)]

@@ -46,6 +46,7 @@ data:
               ) and on () (
                 kube_pod_status_ready{namespace="default", pod=~"php-apache-[^-]+(-[^-]+)?", condition="true"} == 1
                 and on (pod) max_over_time(kube_pod_status_ready{namespace="default", pod=~"php-apache-[^-]+(-[^-]+)?", condition="true"}[15m] offset 3m30s) == 1
+                and on (pod) last_over_time(kube_pod_owner{namespace="default", pod=~"php-apache-[^-]+(-[^-]+)?", owner_kind="ReplicaSet", owner_name=~"php-apache-[^-]+"}[5m])
               ), "deployment", "php-apache", "", "")) >= 0 < Inf)
               / min((0.5 * avg by (namespace) (
                 sum by (namespace, pod) (max by (namespace, pod, container) (

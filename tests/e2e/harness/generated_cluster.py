@@ -159,7 +159,9 @@ class GeneratedCluster:
             pod.cpu_seconds += (starting + serving) * TICK
         needed = one.needed(used, ready)
         wishes.append(one.replicas if abs(needed / one.replicas - 1) <= 0.1 else math.ceil(needed))
-        wish = min(wishes[-1], max(4, 2 * one.replicas)) if wishes[-1] > one.replicas else min(one.replicas, max(wishes))
+        wish = (
+            min(wishes[-1], max(4, 2 * one.replicas)) if wishes[-1] > one.replicas else min(one.replicas, max(wishes))
+        )
         one.replicas = max(one.least, min(one.most, wish))
 
     def _record_ready(self, pod, at, is_ready):
