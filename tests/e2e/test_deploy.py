@@ -213,12 +213,12 @@ def test_the_guide_hands_over_and_rolls_back(tmp_path):
         Prometheus(tmp_path / "prometheus") as prometheus,
     ):
         cluster.install_crds()
-        cluster.create_namespaces("shop")
+        cluster.create_namespaces("shop", "monitoring")
         cluster.kubectl("-n", "shop", "create", "deployment", "web", "--image=web")
         cluster.kubectl("-n", "shop", "autoscale", "deployment", "web", "--min=2", "--max=30")
         old = hpa()
         # This Prometheus has no workload for --live to find.
-        follow(shadow.replace("http://prometheus.monitoring:9090", prometheus.url).replace(" --live", "") + to_keda)
+        follow(shadow.replace("http://localhost:9090", prometheus.url).replace(" --live", "") + to_keda)
         assert hpa() == old
         assert scaled_object()["spec"]["advanced"]["horizontalPodAutoscalerConfig"]["name"] == "web"
         owner = {"apiVersion": "keda.sh/v1alpha1", "kind": "ScaledObject", "name": "web", "blockOwnerDeletion": True}
