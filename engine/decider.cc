@@ -11,40 +11,27 @@
 
 namespace foresail {
 
-Decider::Decider(const EngineSettings& settings, const Variates& series)
-    : settings_(settings), policy_(*settings.policy), series_(series), desired_history_(Trail::kSteps) {}
-
-void Decider::Recall(const TimeGrid& grid, std::span<const double> loads) {
-  for (std::int64_t i = 0; i < grid.count; ++i) {
-    if (IsLoad(loads[i])) recalled_.push_back({grid.At(i), loads[i]});
-  }
-  std::stable_sort(recalled_.begin(), recalled_.end(), [](const auto& a, const auto& b) { return a.time < b.time; });
-}
-
-void Decider::Observe(Timestamp now, const LiveSample& sample, const Belief& belief) {
+void Decider::Observe(const EngineSettings& settings, Timestamp now, const LiveSample& sample, const Belief& belief) {
   belief_ = belief;
   projected_ = trend_.Project(belief.load);
   problem_ = sample.problem;
   const Timestamp last_load = std::exchange(load_time_, now);
+  DecisionMemory& memory = LiveMemory();
   // Evaluations that never ran leave as much of a gap as those that failed.
-  if (now - last_load > settings_.keep_for) NoteGap(memory_);
+  if (now - last_load > settings.keep_for) NoteGap(memory);
   // A shorter silence may be the clock jumping ahead, which must not cut short the wait after a gap.
-  if (memory_.recovered_at > last_load) {
-    memory_.recovered_at += std::clamp(now - last_load - settings_.keep_for / 4, Duration{}, settings_.keep_for);
+  if (memory.recovered_at > last_load) {
+    memory.recovered_at += std::clamp(now - last_load - settings.keep_for / 4, Duration{}, settings.keep_for);
   }
   if (workload_) workload_->readings = {};
-  if (!sample.read_failed || now > workload_time_ + settings_.keep_for) {
+  if (!sample.read_failed || now > workload_time_ + settings.keep_for) {
     workload_ = sample.workload;
     if (workload_) workload_time_ = now;
     if (workload_ && workload_->readings.queue_length) queue_length_time_ = now;
   }
+  if (workload_) sizing_ = workload_;
   TrackInflation(now);
-  if (hold_ == Hold::kRebuilt && workload_) {
-    for (const DecisionMemory::Reading& past : std::exchange(recalled_, {})) AddToHold(past);
-  } else {
-    std::erase_if(recalled_, [&](const auto& past) { return past.time < now - policy_.hold || past.time > now; });
-    recalled_.push_back({now, belief.load});
-  }
+  if (stage_ != Stage::kLive) interim_.highest_load = std::max(interim_.highest_load, belief.load);
 }
 
 void Decider::TrackInflation(Timestamp now) {
@@ -62,49 +49,123 @@ std::optional<int> Decider::NeededCurrent() const {
                                           : workload_->current;
 }
 
-bool Decider::RenewDemand(Timestamp now, const Foresight& foresight) {
+void Decider::Advance(const Situation& situation, StepIndex step) {
+  if (!sizing_ || stage_ == Stage::kNew) return;
+  const Variates& series = situation.past.variates();
+  const Timestamp end = StartOf(step + 1, situation.settings.step);
+  Workload then{.target = sizing_->target,
+                .min = sizing_->min,
+                .max = sizing_->max,
+                .slo = sizing_->slo,
+                .ceiling = sizing_->ceiling};
+  const bool learnable = !std::isnan(series.load.At(step));
+  if (tuner_ && learnable)
+    tuner_->Learn(*situation.settings.policy, {end, series.Observed(step), then, situation.foresight.forecast});
+  if (stage_ == Stage::kLive || end <= decided_until_) return;
+  then.healthy = learnable || situation.settings.Excludes(step);
+  DecideOnStep(situation, step, then);
+}
+
+void Decider::DecideOnStep(const Situation& situation, StepIndex step, const Workload& workload) {
+  const Policy& policy = *situation.settings.policy;
+  const Timestamp start = StartOf(step, situation.settings.step);
+  const Timestamp time = std::min(situation.now, start + situation.settings.step);
+  if (std::exchange(decided_until_, start + situation.settings.step) < start) {
+    NoteGap(memory_);
+    interim_.gap_end = start;
+  }
+  const Observation seen = ObservationAt(situation, time, situation.past.variates().Observed(step), workload);
+  desired_history_.Set(step, static_cast<float>(*Decide(policy, seen, memory_).desired));
+}
+
+// Live decisions would have seen each load of a step, and not only their mean.
+void Decider::HoldPeaks(const Situation& situation, Timestamp since) {
+  const History& peaks = situation.past.peaks();
+  const Duration length = situation.settings.step;
+  for (StepIndex step = std::max(peaks.begin(), StepAt(since, length)); step < peaks.end(); ++step) {
+    if (peaks.At(step) <= situation.past.vetter().Ceiling(sizing_->target)) {
+      HoldFor(*situation.settings.policy, peaks.At(step), std::min(situation.now, StartOf(step + 1, length)));
+    }
+  }
+}
+
+void Decider::HoldFor(const Policy& policy, double load, Timestamp time) {
+  NoteNeed(LiveMemory(), time, std::min(Size(policy, *sizing_, load), sizing_->max));
+}
+
+void Decider::Rewind(const EngineSettings& settings) {
+  tuner_.reset();
+  if (!sizing_) return;
+  if (settings.policy->IsTuned()) tuner_.emplace(*settings.policy, settings.step, sizing_->slo.has_value());
+  if (stage_ == Stage::kNew) stage_ = Stage::kBehind;
+}
+
+void Decider::NoteStopped() {
+  if (stage_ != Stage::kLive) return;
+  stage_ = Stage::kBehind;
+  interim_ = {memory_, decided_until_};
+}
+
+void Decider::NoteCaughtUp(const Situation& situation, StepIndex end) {
+  if (stage_ != Stage::kBehind) return;
+  stage_ = Stage::kLive;
+  Interim interim = std::exchange(interim_, {});
+  const Policy& policy = *situation.settings.policy;
+  const Timestamp now = situation.now;
+  // What came before the history could not be vetted. A surge that was real is in the steps.
+  if (interim.highest_load > situation.past.vetter().Ceiling(sizing_->target)) {
+    interim.memory.desired.reset();
+    interim.memory.proposed = {};
+  }
+  const int running = std::max(workload_ ? NeededCurrent().value_or(0) : 0, interim.memory.desired.value_or(0));
+  // A time that no step covers may have needed what runs.
+  if (decided_until_ < StartOf(end, situation.settings.step))
+    interim.gap_end = std::min(now, StartOf(end, situation.settings.step));
+  if (interim.gap_end > now - policy.hold) NoteNeed(memory_, interim.gap_end, running);
+  HoldPeaks(situation, interim.since);
+  TakeOver(policy, memory_, interim.memory, now, running);
+}
+
+bool Decider::RenewDemand(const Situation& situation) {
   if (!workload_) return false;
-  Observation seen = LiveObservation(now, foresight);
-  seen.workload.slo->latency = *policy_.shared_latency;
-  demand_ = {SizedLoad(policy_, seen), workload_->slo->service, workload_->min, workload_->max};
+  const Policy& policy = *situation.settings.policy;
+  Observation seen = LiveObservation(situation);
+  seen.workload.slo->latency = *policy.shared_latency;
+  demand_ = {SizedLoad(policy, seen), workload_->slo->service, workload_->min, workload_->max};
   return true;
 }
 
-void Decider::TakeShare(const GoalShare& share, std::size_t index) {
+void Decider::TakeShare(const Policy& policy, const GoalShare& share, std::size_t index) {
   if (!workload_) return;
   Slo& slo = *workload_->slo;
-  slo.latency = share.split ? share.split->latencies[index] : LatencyAlone(slo.service, *policy_.shared_latency);
+  slo.latency = share.split ? share.split->latencies[index] : LatencyAlone(slo.service, *policy.shared_latency);
+  sizing_ = workload_;
   share_is_sure_ = share.fresh && share.split && !share.split->overloaded;
   group_out_of_reach_ = share.split && share.split->out_of_reach;
 }
 
-Workload Decider::PastWorkload() const {
-  return {.target = workload_->target,
-          .min = workload_->min,
-          .max = workload_->max,
-          .slo = workload_->slo,
-          .ceiling = workload_->ceiling};
-}
-
-Observation Decider::ObservationAt(Timestamp now, double load, const Workload& workload,
-                                   const Foresight& foresight) const {
-  Observation seen{now, load, workload, foresight.forecast, foresight.foreseen};
+Observation Decider::ObservationAt(const Situation& situation, Timestamp time, double load,
+                                   const Workload& workload) const {
+  const Policy& policy = *situation.settings.policy;
+  Observation seen{time, load, workload, situation.foresight.forecast, situation.foresight.foreseen};
   if (tuner_) seen.tuning = tuner_->Best();
-  const EventEffect event = EffectOf(policy_.events, now, now + policy_.Lead());
+  const EventEffect event = EffectOf(policy.events, time, time + policy.Lead());
   seen.event_min = event.min;
   if (event.factor > 1) {
     // The forecast follows the event's load once it has come, and multiplying that would count it twice.
-    const Timestamp before = std::min(now, event.factor_start);
-    const std::optional<double> ordinary =
-        event.factor_is_usual ? LevelBefore(series_, settings_.step, before)
-                              : OrdinaryPeak(series_, settings_.step, before, now, now + policy_.Lead());
-    seen.event_load = event.factor * ordinary.value_or(now < event.factor_start ? load : 0);
+    const Timestamp before = std::min(time, event.factor_start);
+    const Variates& series = situation.past.variates();
+    const Duration step = situation.settings.step;
+    const std::optional<double> ordinary = event.factor_is_usual
+                                               ? LevelBefore(series, step, before)
+                                               : OrdinaryPeak(series, step, before, time, time + policy.Lead());
+    seen.event_load = event.factor * ordinary.value_or(time < event.factor_start ? load : 0);
   }
   return seen;
 }
 
-Observation Decider::LiveObservation(Timestamp now, const Foresight& foresight) const {
-  Observation seen = ObservationAt(now, belief_.load, *workload_, foresight);
+Observation Decider::LiveObservation(const Situation& situation) const {
+  Observation seen = ObservationAt(situation, situation.now, belief_.load, *workload_);
   seen.workload.current = NeededCurrent();
   seen.projected = projected_;
   seen.lag = belief_.lag;
@@ -113,113 +174,46 @@ Observation Decider::LiveObservation(Timestamp now, const Foresight& foresight) 
   return seen;
 }
 
-Sight Decider::SightAt(Timestamp now, State state) const {
-  if (hold_ == Hold::kUnknown || (hold_ == Hold::kProvisional && workload_->current)) return Sight::kReadingHistory;
+Sight Decider::SightAt(const Situation& situation, State state) const {
+  if (stage_ != Stage::kLive) return Sight::kReadingHistory;
   if (belief_.stalled) return Sight::kStalled;
   // What only its values suggest must not hold the count, which alone could show them to be innocent.
-  if (!belief_.not_total.empty() && belief_.not_total == settings_.not_total) return Sight::kNoTotal;
+  if (!belief_.not_total.empty() && belief_.not_total == situation.settings.not_total) return Sight::kNoTotal;
   const std::optional<double> ready = workload_->readings.ready;
   if (workload_->ceiling && ready && IsPinned(belief_.load, *workload_->ceiling, *ready, *ready)) return Sight::kPinned;
-  const bool lost_queue = !workload_->readings.queue_length && queue_length_time_ >= now - settings_.keep_for;
+  const bool lost_queue =
+      !workload_->readings.queue_length && queue_length_time_ >= situation.now - situation.settings.keep_for;
   return state == State::kStale || !problem_.empty() || !share_is_sure_ || lost_queue ? Sight::kImpaired
                                                                                       : Sight::kClear;
 }
 
-void Decider::BeginWarmUp(StepIndex first, StepIndex end, Timestamp now, const Vetter& vetter) {
-  tuner_.reset();
-  if (!workload_) return;
-  if (policy_.IsTuned()) tuner_.emplace(policy_, settings_.step, workload_->slo.has_value());
-  if (hold_ == Hold::kRebuilt) return;
-  // What came before the history could not be vetted. A surge that was real is in the steps.
-  const double ceiling = vetter.Ceiling(workload_->target);
-  if (std::erase_if(recalled_, [&](const auto& past) { return past.load > ceiling; }) > 0) memory_.desired.reset();
-  // Ill health or a gap holds the count for as long as it lasts, so the rebuilding starts before it.
-  StepIndex believed_end = end;
-  while (believed_end > std::max(first, series_.load.begin()) && std::isnan(series_.load.At(believed_end - 1))) {
-    --believed_end;
-  }
-  rebuilding_ = {.now = now,
-                 .running = std::max(NeededCurrent().value_or(0), memory_.desired.value_or(0)),
-                 .recovered_at = memory_.last ? memory_.recovered_at : now + policy_.rate_window,
-                 .next = believed_end - StepsIn(Reach(policy_), settings_.step) - 2};
-  memory_ = {};
-}
-
-void Decider::Pass(StepIndex step, const Foresight& foresight) {
-  if (!workload_) return;
-  const Timestamp end = StartOf(step + 1, settings_.step);
-  const float load = series_.Observed(step);
-  const bool learnable = !std::isnan(series_.load.At(step));
-  Workload past = PastWorkload();
-  if (tuner_ && learnable) tuner_->Learn({end, load, past, foresight.forecast});
-  if (!rebuilding_ || step < rebuilding_->next) return;
-
-  RebuildUntil(step);
-  const Timestamp then = std::min(rebuilding_->now, end);
-  RecallUntil(then);
-  past.healthy = learnable || settings_.Excludes(step);
-  const Decision decision = Decide(policy_, ObservationAt(then, load, past, foresight), memory_);
-  desired_history_.Set(step, static_cast<float>(*decision.desired));
-  ++rebuilding_->next;
-}
-
-// The steps before `step` that did not pass are gaps. Those that the plain guards still reach may have needed what
-// runs.
-void Decider::RebuildUntil(StepIndex step) {
-  for (; rebuilding_->next < step; ++rebuilding_->next) {
-    const Timestamp then = std::min(rebuilding_->now, StartOf(rebuilding_->next + 1, settings_.step));
-    RecallUntil(then);
-    NoteGap(memory_);
-    if (rebuilding_->now - then <= GuardsReach(policy_)) memory_.proposed.Add(then, rebuilding_->running);
-  }
-}
-
-void Decider::RecallUntil(Timestamp time) {
-  for (std::size_t& i = rebuilding_->next_recalled; i < recalled_.size() && recalled_[i].time <= time; ++i) {
-    AddToHold(recalled_[i]);
-  }
-}
-
-void Decider::AddToHold(const DecisionMemory::Reading& past) {
-  memory_.proposed.Add(past.time, Propose(policy_, {.load = past.load, .workload = PastWorkload()}, {}).reactive);
-}
-
-void Decider::EndWarmUp(StepIndex end, bool provisional) {
-  if (!rebuilding_) return;
-  RebuildUntil(end);
-  RecallUntil(rebuilding_->now);
-  TakeOver(memory_, rebuilding_->now, rebuilding_->running);
-  // History can be whole where the live load had a gap.
-  memory_.recovered_at = std::max(memory_.recovered_at, rebuilding_->recovered_at);
-  rebuilding_.reset();
-  if (!provisional) recalled_ = {};
-  hold_ = provisional ? Hold::kProvisional : Hold::kRebuilt;
-}
-
-void Decider::Report(Timestamp now, const Foresight& foresight, Budget& budget, SeriesStatus& status) {
+void Decider::Report(const Situation& situation, Budget& budget, SeriesStatus& status) {
   if (!status.load) {
-    ReportSilence(now, status);
+    ReportSilence(situation, status);
   } else if (workload_ && !belief_.is_counter) {
-    ReportDecision(now, foresight, budget, status);
+    ReportDecision(situation, budget, status);
   } else {
     Withdraw();
+    if (sizing_ && !belief_.is_counter) HoldFor(*situation.settings.policy, belief_.load, situation.now);
     status.explanation = fmt::format("No recommendation, because {}.", workload_ ? belief_.not_total : problem_);
   }
   status.desired = desired_;
-  if (desired_) desired_history_.Set(StepAt(now, settings_.step), static_cast<float>(*desired_));
+  if (desired_) desired_history_.Set(StepAt(situation.now, situation.settings.step), static_cast<float>(*desired_));
 }
 
 void Decider::Withdraw() {
-  NoteGap(memory_);
+  NoteGap(LiveMemory());
   desired_.reset();
 }
 
-void Decider::ReportDecision(Timestamp now, const Foresight& foresight, Budget& budget, SeriesStatus& status) {
-  Observation seen = LiveObservation(now, foresight);
-  seen.sight = SightAt(now, status.state);
+void Decider::ReportDecision(const Situation& situation, Budget& budget, SeriesStatus& status) {
+  const Policy& policy = *situation.settings.policy;
+  Observation seen = LiveObservation(situation);
+  seen.sight = SightAt(situation, status.state);
   status.workload = workload_;
-  status.decision = Decide(policy_, seen, memory_);
-  status.explanation = Explain(policy_, seen, *status.decision);
+  status.decision = Decide(policy, seen, LiveMemory());
+  if (stage_ == Stage::kLive) decided_until_ = situation.now;
+  status.explanation = Explain(policy, seen, *status.decision);
   if (group_out_of_reach_) {
     status.decision->proposal.out_of_reach = true;
     status.explanation += " The group's goal is out of reach.";
@@ -229,14 +223,15 @@ void Decider::ReportDecision(Timestamp now, const Foresight& foresight, Budget& 
   if (!workload_->slo || (!running && !workload_->readings.ready)) return;
   status.twin = Synchronise(seen.load, *workload_->slo, workload_->readings, running.value_or(0));
   status.twin->drain_seconds = TimeToDrain(seen.load, *workload_->slo, workload_->readings, status.twin->replicas,
-                                           desired_.value_or(0), Seconds(policy_.startup), budget);
+                                           desired_.value_or(0), Seconds(policy.startup), budget);
 }
 
-void Decider::ReportSilence(Timestamp now, SeriesStatus& status) {
-  NoteGap(memory_);
-  if (!status.evaluated || now > *status.evaluated + settings_.keep_for) desired_.reset();
+void Decider::ReportSilence(const Situation& situation, SeriesStatus& status) {
+  const Duration keep_for = situation.settings.keep_for;
+  NoteGap(LiveMemory());
+  if (!status.evaluated || situation.now > *status.evaluated + keep_for) desired_.reset();
   status.explanation = desired_ ? fmt::format("The last recommendation, {}, stands for up to {} without a load.",
-                                              *desired_, FormatDuration(settings_.keep_for))
+                                              *desired_, FormatDuration(keep_for))
                                 : "No recommendation, because the load is not known.";
 }
 

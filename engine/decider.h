@@ -1,10 +1,7 @@
 #pragma once
 
-#include "engine/samples.h"
-#include "engine/settings.h"
+#include "engine/past.h"
 #include "engine/status.h"
-#include "engine/vetting/vetter.h"
-#include "inference/features/variates.h"
 #include "scaling/tuner.h"
 #include "scaling/twin/holt.h"
 
@@ -16,77 +13,89 @@ struct Foresight {
   std::optional<Band> foreseen;
 };
 
-// One series' decisions, and all that they remember.
+// What a decider reads, beside its own state. The settings have a policy.
+struct Situation {
+  const EngineSettings& settings;
+  const Past& past;
+  Foresight foresight;
+  Timestamp now;
+};
+
+// One series' decisions, and all that they remember. It decides on each live load, and on each step that passed while
+// none was seen.
 class Decider {
  public:
-  // Both must outlive it, and the settings must have a policy.
-  Decider(const EngineSettings& settings, const Variates& series);
-
-  // The load at each instant of the last hold, of which the steps keep only means.
-  void Recall(const TimeGrid& grid, std::span<const double> loads);
-
   // A live sample with a valid load.
-  void Observe(Timestamp now, const LiveSample& sample, const Belief& belief);
-
-  // Under a shared goal, between Observe and Report: what it would be sized for, and then its part of the goal.
-  bool RenewDemand(Timestamp now, const Foresight& foresight);
-  const std::optional<Demand>& demand() const { return demand_; }
-  void TakeShare(const GoalShare& share, std::size_t index);
-
-  // Between these two, the steps [first, end) pass again. They rebuild the tuning, and the first time also the hold.
-  // A provisional warm-up leaves days out. Until a full one rebuilds the hold again, what runs is kept.
-  bool NeedsWarmUp() const { return workload_ && hold_ == Hold::kUnknown; }
-  void BeginWarmUp(StepIndex first, StepIndex end, Timestamp now, const Vetter& vetter);
-  void EndWarmUp(StepIndex end, bool provisional);
+  void Observe(const EngineSettings& settings, Timestamp now, const LiveSample& sample, const Belief& belief);
 
   // A step with a load has ended.
-  void Pass(StepIndex step, const Foresight& foresight);
+  void Advance(const Situation& situation, StepIndex step);
+
+  // Under a shared goal, between Observe and Report: what it would be sized for, and then its part of the goal.
+  bool RenewDemand(const Situation& situation);
+  const std::optional<Demand>& demand() const { return demand_; }
+  void TakeShare(const Policy& policy, const GoalShare& share, std::size_t index);
 
   // Completes a status that has its load, if any, and its state. The twin's transient draws on `budget`.
-  void Report(Timestamp now, const Foresight& foresight, Budget& budget, SeriesStatus& status);
+  void Report(const Situation& situation, Budget& budget, SeriesStatus& status);
 
   // The last recommendation no longer stands.
   void Withdraw();
 
+  // Until it has been through the history, and then through what a stopped process missed, nothing scales down.
+  bool NeedsHistory() const { return sizing_ && stage_ == Stage::kNew; }
+  bool IsBehind() const { return stage_ == Stage::kBehind; }
+  void Rewind(const EngineSettings& settings);
+  void NoteStopped();
+  void NoteCaughtUp(const Situation& situation, StepIndex end);
+
   std::optional<int> desired() const { return desired_; }
   const History& desired_history() const { return desired_history_; }
 
- private:
-  enum class Hold { kUnknown, kProvisional, kRebuilt };
+  void Persist(auto& archive) {
+    archive(stage_, load_time_, belief_, workload_, sizing_, workload_time_, inflation_, problem_, queue_length_time_,
+            demand_, share_is_sure_, group_out_of_reach_, trend_, projected_, tuner_, memory_, interim_, decided_until_,
+            desired_, desired_history_);
+  }
 
-  struct Rebuilding {
-    Timestamp now;
-    int running = 0;
-    Timestamp recovered_at;
-    StepIndex next = 0;
-    std::size_t next_recalled = 0;
-  };
+ private:
+  enum class Stage { kNew, kBehind, kLive };
 
   // The workload follows a rise that is not confirmed, and what it then runs is no sign of need.
   struct Inflation {
     int replicas_before = 0;
     Timestamp until;
+
+    void Persist(auto& archive) { archive(replicas_before, until); }
   };
 
+  // Live loads are later than the steps that are yet to be decided on, so meanwhile they have a memory of their own.
+  struct Interim {
+    DecisionMemory memory;
+    Timestamp since;  // The last live decision before it.
+    double highest_load = 0;
+    Timestamp gap_end;  // Of the last one among the steps.
+
+    void Persist(auto& archive) { archive(memory, since, highest_load, gap_end); }
+  };
+
+  DecisionMemory& LiveMemory() { return stage_ == Stage::kLive ? memory_ : interim_.memory; }
   void TrackInflation(Timestamp now);
   std::optional<int> NeededCurrent() const;
-  Workload PastWorkload() const;
-  Observation ObservationAt(Timestamp now, double load, const Workload& workload, const Foresight& foresight) const;
-  Observation LiveObservation(Timestamp now, const Foresight& foresight) const;
-  Sight SightAt(Timestamp now, State state) const;
-  void RebuildUntil(StepIndex step);
-  void RecallUntil(Timestamp time);
-  void AddToHold(const DecisionMemory::Reading& past);
-  void ReportDecision(Timestamp now, const Foresight& foresight, Budget& budget, SeriesStatus& status);
-  void ReportSilence(Timestamp now, SeriesStatus& status);
+  Observation ObservationAt(const Situation& situation, Timestamp time, double load, const Workload& workload) const;
+  Observation LiveObservation(const Situation& situation) const;
+  Sight SightAt(const Situation& situation, State state) const;
+  void DecideOnStep(const Situation& situation, StepIndex step, const Workload& workload);
+  void HoldPeaks(const Situation& situation, Timestamp since);
+  void HoldFor(const Policy& policy, double load, Timestamp time);
+  void ReportDecision(const Situation& situation, Budget& budget, SeriesStatus& status);
+  void ReportSilence(const Situation& situation, SeriesStatus& status);
 
-  const EngineSettings& settings_;
-  const Policy& policy_;
-  const Variates& series_;
-
+  Stage stage_ = Stage::kNew;
   Timestamp load_time_;
   Belief belief_;
   std::optional<Workload> workload_;
+  std::optional<Workload> sizing_;  // The last that was known, however old.
   Timestamp workload_time_;
   std::optional<Inflation> inflation_;
   std::string problem_;
@@ -99,11 +108,10 @@ class Decider {
 
   std::optional<Tuner> tuner_;
   DecisionMemory memory_;
-  std::vector<DecisionMemory::Reading> recalled_;  // Loads that the hold has yet to take in for good.
-  std::optional<Rebuilding> rebuilding_;
-  Hold hold_ = Hold::kUnknown;
+  Interim interim_;
+  Timestamp decided_until_;
   std::optional<int> desired_;
-  History desired_history_;
+  History desired_history_{Trail::kSteps};
 };
 
 }  // namespace foresail

@@ -1,41 +1,43 @@
 #include "engine/engine.h"
 
-#include "engine/tracker.h"
+#include "engine/evaluation.h"
 
 namespace foresail {
 namespace {
 
-constexpr std::ptrdiff_t kMostChoresInEvaluation = 4;
-constexpr std::size_t kCrowd = 100;  // So many series take some seconds to warm up on trained models.
+constexpr std::ptrdiff_t kMostSlowWorkInEvaluation = 4;  // In series.
 constexpr Duration kRetrainAfter = std::chrono::days(1);
 constexpr Duration kRetrainOnDriftAfter = std::chrono::hours(4);
 constexpr std::size_t kDriftingShare = 3;  // A third of the series.
 constexpr std::int64_t kMostStepsInJob = 5'000'000;
 
-// A silent series stops being shown, but its history is kept over a weekend in case it returns.
+// A silent series stops being shown, but its history is kept for a while in case it returns.
 constexpr Duration kHideAfter = std::chrono::hours(1);
-constexpr Duration kForgetAfter = std::chrono::days(3);
+
+bool AnyDecider(const SeriesState& state, bool (Decider::*test)() const) {
+  return std::any_of(state.live.begin(), state.live.end(),
+                     [&](const LiveState& live) { return (live.decider.*test)(); });
+}
 
 }  // namespace
 
-Engine::Engine(EngineSettings settings)
-    : settings_(std::move(settings)), simple_lineup_(MakeLineup(settings_.Forecasting(), nullptr)) {}
+Engine::Engine(const EngineSettings& settings, std::span<const PolicyKind> kinds)
+    : policies_(std::max<std::size_t>(kinds.size(), 1), settings),
+      simple_models_(MakeModelSet(settings.Forecasting(), nullptr)),
+      models_(simple_models_) {
+  for (std::size_t i = 0; i < kinds.size(); ++i) policies_[i].policy->kind = kinds[i];
+}
 
-Engine::~Engine() = default;
-
-Tracker& Engine::TrackerOf(const Labels& labels) {
-  auto& tracker = trackers_[labels];
-  if (!tracker) tracker = std::make_unique<Tracker>(settings_);
-  return *tracker;
+SeriesState& Engine::StateOf(const Labels& labels) {
+  const auto found = series_.find(labels);
+  return (found == series_.end() ? series_.emplace(labels, NewSeries(policies_)).first : found)->second;
 }
 
 void Engine::Record(const Labels& labels, StepIndex first, std::span<const StepSample> samples) {
-  TrackerOf(labels).Record(first, samples);
-  if (trackers_.size() > 2 * settings_.max_series) ForgetOldSeries();
-}
-
-void Engine::Recall(const Labels& labels, const TimeGrid& grid, std::span<const double> loads) {
-  TrackerOf(labels).decider()->Recall(grid, loads);
+  SeriesState& state = StateOf(labels);
+  const LiveState& live = state.live.front();
+  state.past.Record(settings(), first, samples, live.decider.desired_history(), live.vetting);
+  if (series_.size() > 2 * settings().max_series) ForgetOldSeries();
 }
 
 void Engine::CompleteHistory(StepIndex end) {
@@ -45,120 +47,167 @@ void Engine::CompleteHistory(StepIndex end) {
 
 // Age counts from the newest series, not from now: when all fall silent, it is the source that failed.
 void Engine::ForgetOldSeries() {
-  if (trackers_.empty()) return;
+  if (series_.empty()) return;
   std::vector<Timestamp> seen;
-  for (const auto& [labels, tracker] : trackers_) seen.push_back(tracker->last_seen());
+  for (const auto& [labels, state] : series_) seen.push_back(state.past.last_seen());
   std::sort(seen.begin(), seen.end(), std::greater{});
   const Timestamp oldest_kept =
-      std::max(seen.front() - kForgetAfter, seen[std::min(seen.size(), settings_.max_series) - 1]);
-  std::erase_if(trackers_, [&](const auto& entry) { return entry.second->last_seen() < oldest_kept; });
+      std::max(seen.front() - kForgetAfter, seen[std::min(seen.size(), settings().max_series) - 1]);
+  std::erase_if(series_, [&](const auto& entry) { return entry.second.past.last_seen() < oldest_kept; });
 }
 
 std::vector<SeriesStatus> Engine::Evaluate(Timestamp now, std::span<const LiveSample> samples, const ShareGoal& share) {
-  for (const LiveSample& sample : samples) TrackerOf(sample.labels).Observe(now, sample);
-  SplitGoal(now, share);  // Warming up sizes the past.
-  if (end_) {
-    const auto pending = std::count_if(trackers_.begin(), trackers_.end(),
-                                       [&](const auto& entry) { return entry.second->HasChores(*lineup_, now); });
-    if (pending <= kMostChoresInEvaluation) DoChores(now);
-    std::vector<Forecaster*> forecasters;
-    for (const auto& [labels, tracker] : trackers_) {
-      if (Forecaster* forecaster = tracker->forecaster()) forecasters.push_back(forecaster);
+  return std::move(EvaluateEach(now, {&samples, 1}, share).front());
+}
+
+std::vector<std::vector<SeriesStatus>> Engine::EvaluateEach(Timestamp now,
+                                                            std::span<const std::span<const LiveSample>> samples,
+                                                            const ShareGoal& share) {
+  for (std::size_t i = 0; i < policies_.size(); ++i) {
+    for (const LiveSample& sample : samples[i]) {
+      SeriesState& state = StateOf(sample.labels);
+      Observe(state, state.live[i], policies_[i], now, sample);
     }
-    Forecaster::Advance(forecasters, *end_);
+  }
+  SplitGoal(now, share);  // Catching up sizes the past.
+  if (end_) {
+    const auto pending = std::count_if(series_.begin(), series_.end(),
+                                       [&](const auto& entry) { return HasSlowWork(entry.second, now); });
+    if (pending <= kMostSlowWorkInEvaluation) DoSlowWork(now);
+    AdvanceLiveSeries(now);
     SplitGoal(now, share);
   }
-  std::vector<SeriesStatus> statuses;
-  statuses.reserve(trackers_.size());
-  Budget budget(kLiveDrainBudget);
-  for (const auto& [labels, tracker] : trackers_) {
-    if (!IsShown(*tracker, now)) continue;
-    statuses.push_back(tracker->Evaluate(now, budget));
-    statuses.back().labels = labels;
+  std::vector<std::vector<SeriesStatus>> statuses(policies_.size());
+  for (std::size_t i = 0; i < policies_.size(); ++i) {
+    statuses[i].reserve(series_.size());
+    Budget budget(kLiveDrainBudget);
+    for (auto& [labels, state] : series_) {
+      if (IsShown(state, now))
+        statuses[i].emplace_back(Report(state, state.live[i], policies_[i], now, budget)).labels = labels;
+    }
   }
   return statuses;
 }
 
+void Engine::AdvanceLiveSeries(Timestamp now) {
+  std::vector<SeriesState*> on_best;
+  std::vector<SeriesState*> on_simple;
+  for (auto& [labels, state] : series_) {
+    if (!state.forecaster || IsBehind(state)) continue;
+    if (state.forecaster->HasRecordsOf(*models_)) {
+      on_best.push_back(&state);
+    } else if (state.forecaster->HasRecordsOf(*simple_models_)) {
+      on_simple.push_back(&state);
+    }
+  }
+  AdvanceUntil(on_best, policies_, *models_, *end_, now);
+  AdvanceUntil(on_simple, policies_, *simple_models_, *end_, now);
+}
+
 void Engine::Withdraw() {
-  for (const auto& [labels, tracker] : trackers_) {
-    if (Decider* decider = tracker->decider()) decider->Withdraw();
+  for (auto& [labels, state] : series_) {
+    for (LiveState& live : state.live) live.decider.Withdraw();
   }
 }
 
-bool Engine::IsShown(const Tracker& tracker, Timestamp now) const {
-  return now <= tracker.last_seen() + std::max({kHideAfter, settings_.keep_for, 2 * settings_.step});
+bool Engine::IsShown(const SeriesState& state, Timestamp now) const {
+  return now <= state.past.last_seen() + std::max({kHideAfter, settings().keep_for, 2 * settings().step});
 }
 
 void Engine::SplitGoal(Timestamp now, const ShareGoal& share) {
-  if (!settings_.policy || !settings_.policy->shared_latency) return;
+  const std::optional<Policy>& policy = settings().policy;
+  if (!policy || !policy->shared_latency) return;
   std::vector<Decider*> members;
   std::vector<Demand> demands;
   bool fresh = true;
-  for (const auto& [labels, tracker] : trackers_) {
+  for (auto& [labels, state] : series_) {
+    LiveState& live = state.live.front();
     // A series that has fallen silent may still have its load, so its last demand stands for as long as it is shown.
-    const bool renewed = tracker->RenewDemand(now);
-    if (const std::optional<Demand>& demand = tracker->decider()->demand(); demand && IsShown(*tracker, now)) {
-      members.push_back(tracker->decider());
+    const bool renewed =
+        live.load &&
+        live.decider.RenewDemand({settings(), state.past, ForesightOf(state, settings(), now, live.belief.lag), now});
+    if (const std::optional<Demand>& demand = live.decider.demand(); demand && IsShown(state, now)) {
+      members.push_back(&live.decider);
       demands.push_back(*demand);
       fresh = fresh && renewed;
     }
   }
   const GoalShare ours =
-      share ? share(demands, fresh) : GoalShare{SplitLatency(demands, *settings_.policy->shared_latency), fresh};
-  for (std::size_t i = 0; i < members.size(); ++i) members[i]->TakeShare(ours, i);
+      share ? share(demands, fresh) : GoalShare{SplitLatency(demands, *policy->shared_latency), fresh};
+  for (std::size_t i = 0; i < members.size(); ++i) members[i]->TakeShare(*policy, ours, i);
 }
 
-Chores Engine::ListChores(Timestamp now) {
+bool Engine::NeedsRewind(const SeriesState& state) const {
+  return !state.forecaster || !state.forecaster->HasRecordsOf(*models_) || AnyDecider(state, &Decider::NeedsHistory);
+}
+
+bool Engine::IsBehind(const SeriesState& state) const {
+  return AnyDecider(state, &Decider::IsBehind) ||
+         state.forecaster->StepsBehind(state.past.variates(), *end_) > kBatchSize;
+}
+
+bool Engine::HasSlowWork(const SeriesState& state, Timestamp now) const {
+  return state.past.IsShapeDue(settings()) || NeedsCatchingUp(state) || IsOutlookDue(state, settings(), now);
+}
+
+void Engine::DoSlowWork(SeriesState& state, Timestamp now) const {
+  state.past.MeasureShape(settings());
+  if (NeedsCatchingUp(state)) {
+    if (NeedsRewind(state)) Rewind(state, policies_, *models_, *end_);
+    AdvanceUntil(std::array{&state}, policies_, *models_, *end_, now);
+    for (std::size_t i = 0; i < policies_.size(); ++i)
+      state.live[i].decider.NoteCaughtUp({policies_[i], state.past, {}, now}, *end_);
+  }
+  if (IsOutlookDue(state, settings(), now)) RenewOutlook(state, settings(), now);
+}
+
+SlowWork Engine::ListSlowWork(Timestamp now) {
   if (!end_) return {};
-  // Simple forecasts for all of a crowd come before the best for some.
-  const auto is_new = [](const auto& entry) { return !entry.second->forecaster(); };
-  const bool hurried = trackers_.size() > kCrowd && std::any_of(trackers_.begin(), trackers_.end(), is_new);
-  const std::shared_ptr<const Lineup>& lineup = hurried ? simple_lineup_ : lineup_;
-  Chores chores;
-  for (const auto& entry : trackers_) {
-    Tracker& tracker = *entry.second;
-    if (hurried ? !is_new(entry) : !tracker.HasChores(*lineup, now)) continue;
-    chores.tasks.emplace_back([&tracker, &lineup, end = *end_, now] { tracker.DoChores(lineup, end, now); });
-    chores.has_warm_ups = chores.has_warm_ups || tracker.NeedsWarmUp(*lineup);
+  std::vector<SeriesState*> due;
+  for (auto& [labels, state] : series_) {
+    if (HasSlowWork(state, now)) due.push_back(&state);
   }
-  return chores;
+  // A first forecast comes before a better one.
+  std::stable_partition(due.begin(), due.end(), [](const SeriesState* state) { return !state->forecaster; });
+  SlowWork work;
+  for (SeriesState* state : due) {
+    work.tasks.emplace_back([this, state, now] { DoSlowWork(*state, now); });
+    work.has_catching_up = work.has_catching_up || NeedsCatchingUp(*state);
+  }
+  return work;
 }
 
-bool Engine::DoChores(Timestamp now) {
-  if (!end_) return false;
-  bool warmed_up = false;
-  for (const auto& [labels, tracker] : trackers_) {
-    warmed_up = warmed_up || tracker->NeedsWarmUp(*lineup_);
-    tracker->DoChores(lineup_, *end_, now);
-  }
-  return warmed_up;
+bool Engine::DoSlowWork(Timestamp now) {
+  const SlowWork work = ListSlowWork(now);
+  for (const auto& task : work.tasks) task();
+  return work.has_catching_up;
 }
 
 std::optional<TrainingJob> Engine::TakeTrainingJob() {
-  if (!end_ || !NeedsTraining(settings_.model)) return std::nullopt;
-  TrainingJob job{.settings = settings_.Forecasting(), .previous = trained_, .seed = settings_.seed};
-  std::vector<Tracker*> candidates;
+  if (!end_ || !NeedsTraining(settings().model)) return std::nullopt;
+  TrainingJob job{.settings = settings().Forecasting(), .previous = trained_, .seed = settings().seed};
+  std::vector<Past*> candidates;
   std::int64_t longest = 0;
   std::size_t drifted = 0;
-  for (const auto& [labels, tracker] : trackers_) {
-    const std::int64_t steps = tracker->variates().load.known();
+  for (auto& [labels, state] : series_) {
+    const std::int64_t steps = state.past.variates().load.known();
     if (steps < StepsToTrain(job.settings)) continue;
-    candidates.push_back(tracker.get());
+    candidates.push_back(&state.past);
     longest = std::max(longest, steps);
-    if (tracker->forecaster() && tracker->forecaster()->HasDrifted()) ++drifted;
+    if (state.forecaster && state.forecaster->HasDrifted()) ++drifted;
   }
-  const Timestamp end = StartOf(*end_, settings_.step);
+  const Timestamp end = StartOf(*end_, settings().step);
   last_training_ = std::min(last_training_, end);  // A model from a misdated file must not put training off.
   const Duration wait = drifted * kDriftingShare >= candidates.size() ? kRetrainOnDriftAfter : kRetrainAfter;
   const bool due = end >= last_training_ + wait || longest >= 2 * steps_at_last_training_;
   if (candidates.empty() || !due) return std::nullopt;
 
-  const std::int64_t steps_each = StepsIn(settings_.history, settings_.step) * (1 + settings_.inputs);
+  const std::int64_t steps_each = StepsIn(settings().history, settings().step) * (1 + settings().inputs);
   const std::size_t count = std::clamp<std::size_t>(kMostStepsInJob / steps_each, 1, candidates.size());
   for (std::size_t i = 0; i < count; ++i) {
-    Tracker& tracker = *candidates[i * candidates.size() / count];
-    tracker.Study();
-    job.series.push_back(tracker.variates());
+    Past& past = *candidates[i * candidates.size() / count];
+    past.MeasureShape(settings());
+    job.series.push_back(past.variates());
   }
   last_training_ = end;
   steps_at_last_training_ = longest;
@@ -169,11 +218,7 @@ void Engine::Adopt(std::shared_ptr<const Trained> trained) {
   trained_ = std::move(trained);
   last_training_ = std::max(last_training_, trained_->until);
   steps_at_last_training_ = std::max(steps_at_last_training_, trained_->steps);
-  lineup_ = MakeLineup(trained_->settings, trained_.get());
-  for (const auto& [labels, tracker] : trackers_) {
-    Forecaster* forecaster = tracker->forecaster();
-    if (forecaster && forecaster->lineup().trained) forecaster->Replace(lineup_);
-  }
+  models_ = MakeModelSet(trained_->settings, trained_.get());
 }
 
 }  // namespace foresail

@@ -21,6 +21,9 @@ struct TimeRange {
 // A range in the load's expression counts for no more than this, where we must wait it out.
 inline constexpr Duration kLongestEcho = std::chrono::minutes(10);
 
+// A silent series keeps its history over a weekend.
+inline constexpr Duration kForgetAfter = std::chrono::days(3);
+
 struct EngineSettings {
   ModelKind model = ModelKind::kAuto;
   Duration step = std::chrono::minutes(1);

@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED)
 
 foresail_library(inference
   SOURCES
-    ensemble/blend.cc ensemble/calibration.cc ensemble/error_record.cc ensemble/forecaster.cc ensemble/lineup.cc
+    ensemble/blend.cc ensemble/calibration.cc ensemble/error_record.cc ensemble/forecaster.cc ensemble/model_set.cc ensemble/predictor.cc
     features/cycle.cc features/seasons.cc features/variates.cc features/window.cc
     models/ordinary_load.cc models/outlook.cc models/ridge.cc models/simple.cc models/transformer.cc
     training/examples.cc training/model_file.cc training/train.cc

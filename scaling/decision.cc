@@ -168,14 +168,15 @@ Decision Decide(const Policy& policy, const Observation& seen, DecisionMemory& m
 
 void NoteGap(DecisionMemory& memory) { memory.last.reset(); }
 
-void TakeOver(DecisionMemory& memory, Timestamp now, int current) {
-  memory.desired = std::max(memory.desired.value_or(0), current);
-  memory.descent = std::max<double>(memory.descent, current);
+void NoteNeed(DecisionMemory& memory, Timestamp time, int replicas) { memory.proposed.Add(time, replicas); }
+
+void TakeOver(const Policy& policy, DecisionMemory& memory, const DecisionMemory& interim, Timestamp now, int running) {
+  memory.proposed.Add(interim.proposed);
+  memory.desired = std::max(memory.desired.value_or(0), running);
+  memory.descent = std::max<double>(memory.descent, running);
   if (memory.last) memory.last->time = now;
+  // History can be whole where the live load had a gap.
+  memory.recovered_at = std::max(memory.recovered_at, interim.last ? interim.recovered_at : now + policy.rate_window);
 }
-
-Duration GuardsReach(const Policy& policy) { return (kHoldsInIncident + 1) * policy.hold + policy.rate_window; }
-
-Duration Reach(const Policy& policy) { return GuardsReach(policy) + policy.LongestHold() - policy.hold; }
 
 }  // namespace foresail

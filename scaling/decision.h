@@ -73,12 +73,11 @@ Decision Decide(const Policy& policy, const Observation& seen, DecisionMemory& m
 // There was no load to decide on. What comes next may be a rate over part of its window.
 void NoteGap(DecisionMemory& memory);
 
-// The memory was rebuilt from history, and `current` replicas are really running: come down from there.
-void TakeOver(DecisionMemory& memory, Timestamp now, int current);
+// So many replicas were needed at a time that no decision saw.
+void NoteNeed(DecisionMemory& memory, Timestamp time, int replicas);
 
-// How far back the past can bear on a decision: by the guards with the plain hold, and at all.
-Duration GuardsReach(const Policy& policy);
-Duration Reach(const Policy& policy);
+// `memory` has caught up on steps, while live decisions had `interim`, and `running` replicas really run.
+void TakeOver(const Policy& policy, DecisionMemory& memory, const DecisionMemory& interim, Timestamp now, int running);
 
 // How long before now Observation::foreseen should have been forecast.
 inline constexpr Duration kIncidentNotice = std::chrono::minutes(5);

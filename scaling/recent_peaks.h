@@ -13,11 +13,21 @@ class RecentPeaks {
   struct Peak {
     Timestamp time;
     int replicas = 0;
+
+    void Persist(auto& archive) { archive(time, replicas); }
   };
 
   void Add(Timestamp time, int replicas) {
-    while (!peaks_.empty() && peaks_.back().replicas <= replicas) peaks_.pop_back();
-    peaks_.push_back({time, replicas});
+    auto later = peaks_.end();
+    while (later != peaks_.begin() && std::prev(later)->time > time) --later;
+    if (later != peaks_.end() && later->replicas >= replicas) return;
+    auto lower = later;
+    while (lower != peaks_.begin() && std::prev(lower)->replicas <= replicas) --lower;
+    peaks_.insert(peaks_.erase(lower, later), {time, replicas});
+  }
+
+  void Add(const RecentPeaks& others) {
+    for (const Peak& peak : others.peaks_) Add(peak.time, peak.replicas);
   }
 
   // The highest after `time`, or else the last. There must be one.
@@ -29,6 +39,8 @@ class RecentPeaks {
     peaks_.erase(peaks_.begin(),
                  std::find_if(peaks_.begin(), peaks_.end(), [&](const Peak& peak) { return peak.time > time; }));
   }
+
+  void Persist(auto& archive) { archive(peaks_); }
 
  private:
   std::vector<Peak> peaks_;  // Each is later and lower than the one before.

@@ -87,13 +87,12 @@ void Tuner::Pipelines::Ask(std::span<const float> replicas, std::span<float> rea
 }
 
 Tuner::Tuner(const Policy& policy, Duration step, bool has_slo)
-    : policy_(policy),
-      stride_(policy.Lead() / step / kLongestPipeline + 1),
+    : stride_(policy.Lead() / step / kLongestPipeline + 1),
       step_(stride_ * step),
       fading_(static_cast<float>(Fading(step_, kHalfLife))),
-      margins_(kMargins.data(), policy.bound ? 1 : kMargins.size()),
+      margins_(policy.bound ? 1 : kMargins.size()),
       holds_(HoldsToTry(policy, has_slo)),
-      proposals_(margins_.size()),
+      proposals_(margins_),
       pipelines_(policy.Lead() / step_ + 1, TrialCount() + kFloors),
       replicas_(kFloors * TrialCount()),
       late_(replicas_.size()),
@@ -101,7 +100,7 @@ Tuner::Tuner(const Policy& policy, Duration step, bool has_slo)
   if (has_slo) best_trial_ = (policy.bound ? 0 : kFirstMarginWithSlo * holds_.size()) + (holds_.size() > 1 ? 1 : 0);
 }
 
-void Tuner::Learn(Observation seen) {
+void Tuner::Learn(const Policy& policy, Observation seen) {
   // One wild sample must not outweigh days of others. A surge that lasts is believed within a few steps.
   if (highest_ > 0) seen.load = std::min(seen.load, kLargestLeap * highest_);
   highest_ = std::max(highest_ * Fading(step_ / stride_, kHighestHalfLife), seen.load);
@@ -111,8 +110,8 @@ void Tuner::Learn(Observation seen) {
   squared_load_ = fading_ * squared_load_ + seen.load * seen.load;
 
   const Workload& workload = seen.workload;
-  const auto size = [&](double load) { return std::clamp(Size(policy_, workload, load), workload.min, workload.max); };
-  Need need{.work = static_cast<float>(seen.load / Capacity(policy_, workload))};
+  const auto size = [&](double load) { return std::clamp(Size(policy, workload, load), workload.min, workload.max); };
+  Need need{.work = static_cast<float>(seen.load / Capacity(policy, workload))};
   if (workload.slo) {
     need.replicas = static_cast<float>(Size({}, workload, seen.load));
     need.slack = static_cast<float>(std::max(workload.slo->latency - workload.slo->service.time, 1e-9));
@@ -121,11 +120,11 @@ void Tuner::Learn(Observation seen) {
 
   Tuning& tuning = seen.tuning.emplace(Best());
   std::size_t pipeline = 0;
-  for (std::size_t i = 0; i < margins_.size(); ++i) {
-    tuning.margin = margins_[i];
+  for (std::size_t i = 0; i < margins_; ++i) {
+    tuning.margin = kMargins[i];
     proposals_[i].ForgetUntil(seen.now - holds_.back());
     proposals_[i].Add(seen.now,
-                      size(std::clamp(PlannedLoad(policy_, seen).value_or(0), seen.load, kLargestLeap * highest_)));
+                      size(std::clamp(PlannedLoad(policy, seen).value_or(0), seen.load, kLargestLeap * highest_)));
     for (const Duration hold : holds_) {
       need.asked[pipeline++] = static_cast<float>(proposals_[i].After(seen.now - hold).replicas);
     }
@@ -136,7 +135,7 @@ void Tuner::Learn(Observation seen) {
   }
   pipelines_.Ask(need.asked, need.ready);
   for (std::size_t floor = 0; judged > 0 && floor < kFloors; ++floor) Run(floor, need);
-  if (judged >= kStepsBeforeChoosing && judged % kStepsBetweenChoices == 0 && work_ > 0) Choose();
+  if (judged >= kStepsBeforeChoosing && judged % kStepsBetweenChoices == 0 && work_ > 0) Choose(policy.objective);
 }
 
 // Each loop runs along the trials, so that the compiler can vectorise it.
@@ -172,8 +171,8 @@ void Tuner::Run(std::size_t floor, const Need& need) {
   }
 }
 
-void Tuner::Choose() {
-  const double allowance = (1 - policy_.objective) * work_;
+void Tuner::Choose(double objective) {
+  const double allowance = (1 - objective) * work_;
   const auto badness = [&](std::size_t trial, std::size_t floor) {
     const std::size_t at = floor * TrialCount() + trial;
     return Badness(replicas_[at], late_[at] / allowance);
@@ -192,7 +191,7 @@ void Tuner::Choose() {
 
 Tuning Tuner::Best() const {
   const double typical = load_ > 0 ? squared_load_ / load_ : 0;
-  return {.margin = margins_[best_trial_ / holds_.size()],
+  return {.margin = kMargins[best_trial_ / holds_.size()],
           .hold = holds_[best_trial_ % holds_.size()],
           .floor = kFloorShares[best_floor_] * typical,
           .typical = typical,

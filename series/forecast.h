@@ -27,6 +27,7 @@ struct Band {
 
   constexpr float operator[](Bound bound) const { return std::array{p50, p90, p99}[static_cast<std::size_t>(bound)]; }
   bool operator==(const Band&) const = default;
+  void Persist(auto& archive) { archive(p50, p90, p99); }
 };
 
 // A band for each of one or more steps after `origin`, the last step that it saw. All are finite, ordered and not
@@ -59,6 +60,8 @@ struct Forecast {
     for (const Band& band : Over(from, to)) sum += band[bound];
     return sum / static_cast<double>(Over(from, to).size());
   }
+
+  void Persist(auto& archive) { archive(origin, step, bands); }
 
  private:
   std::int64_t IndexAt(Timestamp time) const {

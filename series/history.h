@@ -16,7 +16,7 @@ class History {
  public:
   static constexpr std::int64_t kExactSteps = 7 * PackedBlock::kSize;
 
-  explicit History(std::int64_t capacity);
+  explicit History(std::int64_t capacity = 1);
 
   // A step past end() moves the history on; one too old for it is ignored. `value` is finite, or a gap.
   void Set(StepIndex step, float value);
@@ -29,10 +29,13 @@ class History {
   // Fills `out` with the steps from `first` on.
   void Copy(StepIndex first, std::span<float> out) const;
 
+  std::int64_t capacity() const { return capacity_; }
   StepIndex begin() const { return begin_; }
   StepIndex end() const { return end_; }
   // How many steps are not gaps.
   std::int64_t known() const { return known_; }
+
+  void Persist(auto& archive) { archive(capacity_, exact_, packed_, exact_begin_, begin_, end_, known_); }
 
  private:
   std::size_t ExactSlot(StepIndex step) const { return static_cast<std::size_t>(step) & (exact_.size() - 1); }

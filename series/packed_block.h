@@ -20,6 +20,8 @@ class PackedBlock {
   // Fills `out` with the values from `first` on.
   void Unpack(std::size_t first, std::span<float> out) const;
 
+  void Persist(auto& archive) { archive(codes_, least_bits_, bits_per_level_, lift_); }
+
  private:
   std::array<std::uint8_t, kSize> codes_{};
   std::int32_t least_bits_ = 0;

@@ -97,7 +97,7 @@ class Walk {
     Engine& engine = engines_[model];
     const Timestamp now = StartOf(origin + 1, result_.step);
     recording_.Play(origin, origin + 1, engine);
-    engine.DoChores(now);
+    engine.DoSlowWork(now);
     for (const SeriesStatus& status : engine.Evaluate(now, samples)) {
       if (status.forecast) Add(model, status.labels, origin, std::span(status.forecast->bands).first(horizon_));
     }

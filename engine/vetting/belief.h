@@ -31,6 +31,8 @@ struct Belief {
     return std::array{stalled, unseen > 0, unconfirmed.has_value(),
                       !not_total.empty()}[static_cast<std::size_t>(doubt)];
   }
+
+  void Persist(auto& archive) { archive(load, lag, stalled, unconfirmed, unseen, not_total, is_counter); }
 };
 
 }  // namespace foresail

@@ -21,6 +21,8 @@ class Confirmation {
   // A wrong sample may come during a surge, too.
   double Ceiling(double usual_peak) const { return kSurge * std::max(usual_peak, surge_); }
 
+  void Persist(auto& archive) { archive(surge_, last_above_, above_for_); }
+
  private:
   double surge_ = 0;  // The last load, if it was one that is believed.
   std::optional<Timestamp> last_above_;

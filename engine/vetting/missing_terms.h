@@ -18,16 +18,20 @@ class MissingTerms {
     float load = 0;
     float terms = 0;
     float replicas = kGap;
+
+    void Persist(auto& archive) { archive(time, load, terms, replicas); }
   };
 
   // After this long, a sum is taken to have lost its terms for good.
   static constexpr Duration kLongestLoss = std::chrono::hours(12);
 
   // `window` is how long the load takes to follow its terms, down or up.
-  explicit MissingTerms(Duration window) : window_(window) {}
+  explicit MissingTerms(Duration window = {}) : window_(window) {}
 
   // In order of time. Returns the load that the missing terms are thought to carry.
   double Pass(Reading now);
+
+  void Persist(auto& archive) { archive(window_, past_, last_loss_, losses_); }
 
  private:
   struct Past {
@@ -38,6 +42,8 @@ class MissingTerms {
     // The terms that there should be now, going by then: after a scale-down, and at most after a scale-up.
     float TermsFor(float replicas) const;
     float MostTermsFor(float replicas) const;
+
+    void Persist(auto& archive) { archive(reading, most_replicas, missing_terms); }
   };
 
   struct Loss {
@@ -51,6 +57,10 @@ class MissingTerms {
     std::optional<Timestamp> back_since;
 
     double Unseen(const Reading& now) const;
+
+    void Persist(auto& archive) {
+      archive(since, before, usual_load, highest_load, terms_left, load_fell, load_after, back_since);
+    }
   };
 
   void LookForLoss(const Reading& now);

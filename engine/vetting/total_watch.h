@@ -12,7 +12,7 @@ namespace foresail {
 class TotalWatch {
  public:
   // `window` is how long the load takes to follow a change.
-  explicit TotalWatch(Duration window) : window_(window) {}
+  explicit TotalWatch(Duration window = {}) : window_(window) {}
 
   // Passes over any that is out of order. `replicas` may be a gap.
   void Pass(Timestamp time, double load, double replicas);
@@ -23,11 +23,18 @@ class TotalWatch {
   // A few rises are evidence enough, of a metric that is named like a counter.
   bool MayBeCounter() const;
 
+  void Persist(auto& archive) {
+    archive(window_, last_time_, last_load_, rises_, falls_, replicas_, replicas_since_, steady_, scale_downs_,
+            shrink_squared_, shrink_by_growth_, growth_squared_);
+  }
+
  private:
   struct Steady {
     Timestamp time;
     double load = 0;
     double replicas = 0;
+
+    void Persist(auto& archive) { archive(time, load, replicas); }
   };
 
   void NoteScaleDown(const Steady& before, const Steady& after);

@@ -11,7 +11,7 @@ namespace foresail {
 // if it comes in waves. A young series has only the quarters that it has had a load in.
 class UsualPeak {
  public:
-  explicit UsualPeak(Duration memory) : memory_(memory) {}
+  explicit UsualPeak(Duration memory = {}) : memory_(memory) {}
 
   // In order of time.
   void Add(Timestamp time, double load);
@@ -26,10 +26,14 @@ class UsualPeak {
   // Nothing until there has been a load above 0.
   std::optional<double> value() const { return value_; }
 
+  void Persist(auto& archive) { archive(memory_, quarters_, spikes_, value_); }
+
  private:
   struct Quarter {
     std::int32_t index = 0;
     float peak = 0;
+
+    void Persist(auto& archive) { archive(index, peak); }
   };
 
   void Prune();

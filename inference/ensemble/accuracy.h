@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string_view>
+#include <string>
 
 namespace foresail {
 
@@ -14,7 +14,7 @@ struct Accuracy {
 
 // A model's share of a forecast, as a mean over the steps ahead.
 struct ModelShare {
-  std::string_view model;
+  std::string model;
   double weight = 0;
 };
 

@@ -23,49 +23,91 @@ float RelativeWeight(float error, float best_error) {
   return ratio * ratio * ratio * ratio;
 }
 
+constexpr std::size_t Triangle(std::size_t side) { return side * (side + 1) / 2; }
+
+std::size_t MedianSlot(StepIndex origin, std::size_t ahead) {
+  return Triangle(ahead) + static_cast<std::uint64_t>(origin) % (ahead + 1);
+}
+
 }  // namespace
 
-Blend::Blend(const ForecastSettings& settings, std::size_t models)
-    : horizon_(settings.horizon), errors_(models, ErrorRecord(settings, kHalfLife)), log_corrections_(models) {}
+Blend::Blend(const ModelSet& set) : horizon_(set.settings.horizon) {
+  for (const auto& model : set.models) {
+    records_.push_back(
+        {std::string(model->name()), ErrorRecord(set.settings, kHalfLife), 0, std::vector<float>(Triangle(horizon_))});
+  }
+}
 
-void Blend::Score(TimeOfDay origin, int ahead, std::span<const float> medians, float blended, float truth) {
+bool Blend::HasRecordsOf(const ModelSet& set) const {
+  return std::all_of(set.models.begin(), set.models.end(), [&](const auto& model) {
+    return std::any_of(records_.begin(), records_.end(),
+                       [&](const ModelRecord& one) { return one.name == model->name(); });
+  });
+}
+
+void Blend::Select(const ModelSet& set) {
+  auto place = records_.begin();
+  for (const auto& model : set.models) {
+    const auto record =
+        std::find_if(place, records_.end(), [&](const ModelRecord& one) { return one.name == model->name(); });
+    if (record != place) std::iter_swap(place, record);
+    ++place;
+  }
+  records_.erase(place, records_.end());
+}
+
+void Blend::Remember(StepIndex origin, std::span<const Band> predictions, std::span<const float> weights) {
+  for (ModelRecord& record : records_) record.share = 0;
+  for (std::size_t ahead = 0; ahead < horizon_; ++ahead) {
+    const std::size_t slot = MedianSlot(origin, ahead);
+    for (std::size_t model = 0; model < records_.size(); ++model) {
+      records_[model].medians[slot] = predictions[model * horizon_ + ahead].p50;
+      records_[model].share += weights[model * horizon_ + ahead] / static_cast<double>(horizon_);
+    }
+  }
+}
+
+void Blend::Score(StepIndex origin, TimeOfDay time_of_day, int ahead, float blended, float truth) {
+  const std::size_t slot = MedianSlot(origin, ahead);
   float least_error = std::numeric_limits<float>::max();
   float disagreement = 0;
-  for (const float median : medians) {
+  for (const ModelRecord& record : records_) {
+    const float median = record.medians[slot];
     least_error = std::min(least_error, std::abs(truth - median));
-    disagreement += std::abs(median - blended) / static_cast<float>(medians.size());
+    disagreement += std::abs(median - blended) / static_cast<float>(records_.size());
   }
   const auto horizon = static_cast<float>(horizon_);
   disagreement_.Add(disagreement, kDisagreementMemory * horizon);
   const float unit = disagreement_.value + kSurgeDamping * disagreement;
-  for (std::size_t model = 0; model < medians.size(); ++model) {
-    errors_[model].Add(origin, ahead, std::abs(truth - medians[model]) - least_error);
+  for (ModelRecord& record : records_) {
+    const float median = record.medians[slot];
+    record.errors.Add(time_of_day, ahead, std::abs(truth - median) - least_error);
     if (unit == 0 || truth == blended) continue;
     // The gradient of the blend's absolute error.
-    const float pull = (medians[model] - blended) / std::copysign(unit, truth - blended);
-    float& correction = log_corrections_[model];
+    const float pull = (median - blended) / std::copysign(unit, truth - blended);
+    float& correction = record.log_correction;
     correction += (kCorrectionGain * pull - kCorrectionDecay * correction) / horizon;
     correction = std::clamp(correction, -kLargestLogCorrection, kLargestLogCorrection);
   }
 }
 
 void Blend::Weigh(TimeOfDay origin, std::span<float> weights) const {
-  for (std::size_t model = 0; model < errors_.size(); ++model) {
-    errors_[model].Expect(origin, weights.subspan(model * horizon_, horizon_));
+  for (std::size_t model = 0; model < records_.size(); ++model) {
+    records_[model].errors.Expect(origin, weights.subspan(model * horizon_, horizon_));
   }
   std::array<float, kMostModels> corrections{};
-  std::transform(log_corrections_.begin(), log_corrections_.end(), corrections.begin(),
-                 [](float log) { return std::exp(log); });
+  std::transform(records_.begin(), records_.end(), corrections.begin(),
+                 [](const ModelRecord& record) { return std::exp(record.log_correction); });
   for (std::size_t ahead = 0; ahead < horizon_; ++ahead) {
     const auto weight = [&](std::size_t model) -> float& { return weights[model * horizon_ + ahead]; };
     float best = std::numeric_limits<float>::max();
-    for (std::size_t model = 0; model < errors_.size(); ++model) best = std::min(best, weight(model));
+    for (std::size_t model = 0; model < records_.size(); ++model) best = std::min(best, weight(model));
     float total = 0;
-    for (std::size_t model = 0; model < errors_.size(); ++model) {
+    for (std::size_t model = 0; model < records_.size(); ++model) {
       weight(model) = RelativeWeight(weight(model), best) * corrections[model];
       total += weight(model);
     }
-    for (std::size_t model = 0; model < errors_.size(); ++model) weight(model) /= total;
+    for (std::size_t model = 0; model < records_.size(); ++model) weight(model) /= total;
   }
 }
 

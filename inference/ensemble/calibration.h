@@ -13,12 +13,15 @@ namespace foresail {
 // to expect; each miss widens that multiple, and each hit narrows it a little.
 class Calibration {
  public:
+  Calibration() = default;
   explicit Calibration(const ForecastSettings& settings);
 
   void Score(TimeOfDay origin, int ahead, const Band& issued, float truth);
 
   // Takes bands whose bounds are the models' own, counting for `trust` (0 to 1) of each, and calibrates them.
   void Apply(TimeOfDay origin, std::span<const float> trust, std::span<Band> bands) const;
+
+  void Persist(auto& archive) { archive(errors_, multiples_); }
 
  private:
   ErrorRecord errors_;

@@ -21,6 +21,8 @@ class TimeOfDay {
 
   int index() const { return index_; }
 
+  void Persist(auto& archive) { archive(index_); }
+
  private:
   int index_ = 0;
 };
@@ -29,6 +31,7 @@ class TimeOfDay {
 // remembers who missed yesterday's ramp, which the first has forgotten by the time that it comes again.
 class ErrorRecord {
  public:
+  ErrorRecord() = default;
   ErrorRecord(const ForecastSettings& settings, Duration half_life);
 
   void Add(TimeOfDay origin, int ahead, float error) {
@@ -39,9 +42,11 @@ class ErrorRecord {
   // The absolute error to expect of a forecast made now, for each step ahead.
   void Expect(TimeOfDay origin, std::span<float> errors) const;
 
+  void Persist(auto& archive) { archive(recent_memory_, slot_memory_, recent_, by_time_of_day_); }
+
  private:
-  float recent_memory_;
-  float slot_memory_;
+  float recent_memory_ = 0;
+  float slot_memory_ = 0;
   std::vector<FadingMean> recent_;  // [horizon]
   std::array<FadingMean, TimeOfDay::kCount> by_time_of_day_{};
 };

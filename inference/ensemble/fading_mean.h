@@ -16,6 +16,8 @@ struct FadingMean {
     count = std::min(count + 1, memory);
     value += (sample - value) * (1 / count);  // The division need not wait for the last value.
   }
+
+  void Persist(auto& archive) { archive(value, count); }
 };
 
 // The memory that halves a value's weight after `half_life`, when one comes each step. Long steps would leave too

@@ -18,7 +18,14 @@ void Variates::CopyWindow(StepIndex origin, std::span<float> out) const {
   BridgeGaps(out);
 }
 
-void Variates::Study(const ForecastSettings& settings) {
+void Variates::ResizeWindow(std::int64_t steps) {
+  if (steps == recent.capacity()) return;
+  History resized(steps);
+  for (StepIndex step = recent.end() - steps; step < recent.end(); ++step) resized.Set(step, Observed(step));
+  recent = std::move(resized);
+}
+
+void Variates::MeasureShape(const ForecastSettings& settings) {
   cycle = FindCycle(load, settings);
   const std::int64_t lag = 1 + settings.horizon / 2;
   std::vector<float> week(std::min(load.end() - load.begin(), 7 * settings.StepsPerDay()) + lag);

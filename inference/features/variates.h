@@ -10,6 +10,7 @@ namespace foresail {
 
 // The past of one series, as the models read it.
 struct Variates {
+  Variates() = default;
   Variates(std::int64_t history_steps, std::int64_t window_steps, int input_count);
 
   // The step's own load, whether or not it may be learnt from.
@@ -19,14 +20,18 @@ struct Variates {
   // the origin is one: then they are all that there is to follow.
   void CopyWindow(StepIndex origin, std::span<float> out) const;
 
+  void ResizeWindow(std::int64_t steps);
+
   // Sets `cycle` and `swing` from the history so far.
-  void Study(const ForecastSettings& settings);
+  void MeasureShape(const ForecastSettings& settings);
 
   History load;    // Only what may be learnt from.
   History recent;  // The last window, whole.
   std::vector<History> inputs;
   Duration cycle = kDefaultCycle;
   float swing = 0;  // How far the load moves in half a horizon, on average.
+
+  void Persist(auto& archive) { archive(load, recent, inputs, cycle, swing); }
 };
 
 // The moment that a forecast is made from. The step's load is known, and nothing after it is read.

@@ -10,8 +10,8 @@ namespace foresail {
 namespace {
 
 constexpr std::size_t kMostProblemsLogged = 10;
-constexpr int kMostInstantsRecalled = 240;
-constexpr double kSecondsOfChores = 0.5;  // Then other rules have their turn.
+constexpr int kMostInstantsInOpenStep = 240;
+constexpr double kSecondsOfSlowWork = 0.5;  // Then other rules have their turn.
 
 }  // namespace
 
@@ -65,7 +65,7 @@ void LiveRule::EvaluateAt(Timestamp now, const std::stop_token& stop) {
   std::vector<LiveSample> samples;
   try {
     samples = reader_.ReadLive(now, stop);
-    if (config_->scale && !samples.empty() && engine_->series_count() == 0) reader_.LookBack(now, samples, stop);
+    if (config_->scale && !samples.empty() && engine_->series().empty()) reader_.LookBack(now, samples, stop);
     source_answers_ = true;
     snapshot.problem = history_problem_;
     snapshot.warnings = reader_.Warnings();
@@ -90,7 +90,7 @@ void LiveRule::EvaluateAt(Timestamp now, const std::stop_token& stop) {
   snapshot.series = engine_->Evaluate(
       now, samples, [&](std::span<const Demand> ours, bool fresh) { return goals_.Share(*config_, now, ours, fresh); });
   LogProblems(snapshot, samples);
-  snapshot.state_without_series = engine_->series_count() == 0 ? State::kWarming : State::kStale;
+  snapshot.state_without_series = engine_->series().empty() ? State::kWarming : State::kStale;
   snapshot.is_all_elsewhere = snapshot.series.empty() && snapshot.problem.empty();
   snapshot.settled = failed || history_read_;
   evaluation_owed_ = false;
@@ -135,11 +135,11 @@ bool LiveRule::CatchUp(const std::stop_token& stop) {
   }
   history.unlock();
   if (evaluating_) return false;
-  if (const Chores chores = engine_->ListChores(now); !chores.tasks.empty()) {
+  if (const SlowWork work = engine_->ListSlowWork(now); !work.tasks.empty()) {
     const Stopwatch stopwatch;
-    RunSideBySide(chores.tasks, SpareCpus(),
-                  [&] { return evaluating_ || stop.stop_requested() || stopwatch.Seconds() > kSecondsOfChores; });
-    evaluation_owed_ = evaluation_owed_ || chores.has_warm_ups;
+    RunSideBySide(work.tasks, SpareCpus(),
+                  [&] { return evaluating_ || stop.stop_requested() || stopwatch.Seconds() > kSecondsOfSlowWork; });
+    evaluation_owed_ = evaluation_owed_ || work.has_catching_up;
     return true;
   }
   if (evaluation_owed_) EvaluateAt(clock_.Now(), stop);
@@ -153,7 +153,7 @@ bool LiveRule::LoadHistory(Timestamp now, const std::stop_token& stop) {
     // A reply may hold other shards' series too.
     const std::size_t series = std::max(snapshot()->series.size(), reader_.series_found());
     if (loader_.IsBehind(now)) loader_.LoadSlice(now, series, stop);
-    if (!loader_.IsBehind(now) && !history_read_ && config_->engine.policy) RecallLastHold(now, stop);
+    if (!loader_.IsBehind(now) && !history_read_ && config_->engine.policy) ReadOpenStep(now, stop);
   } catch (const ReadError& error) {
     problem = fmt::format("the history cannot be read: {}", error.what());
   }
@@ -163,23 +163,22 @@ bool LiveRule::LoadHistory(Timestamp now, const std::stop_token& stop) {
   history_problem_ = problem;
   if (history_in_step_) {
     engine_->CompleteHistory(loader_.WholeStepsAt(now));
-    if (!history_read_) spdlog::info("rule {}: read the history of {} series", config_->name, engine_->series_count());
+    if (!history_read_) spdlog::info("rule {}: read the history of {} series", config_->name, engine_->series().size());
     history_read_ = evaluation_owed_ = true;
   }
   return problem.empty();
 }
 
-void LiveRule::RecallLastHold(Timestamp now, const std::stop_token& stop) {
-  const Duration hold = config_->engine.policy->hold;
-  const Duration spacing = std::max(config_->interval, hold / kMostInstantsRecalled);
-  const TimeGrid grid{now - hold / spacing * spacing, spacing, hold / spacing + 1};
-  try {
-    const std::vector<GridSeries> loads = reader_.ReadLoad(grid, stop);
-    const std::scoped_lock lock(engine_mutex_);
-    for (const GridSeries& load : loads) engine_->Recall(load.labels, grid, load.values);
-  } catch (const ReadError& error) {
-    if (!error.query_at_fault()) throw;  // Then the steps must do.
-  }
+void LiveRule::ReadOpenStep(Timestamp now, const std::stop_token& stop) try {
+  const StepIndex step = loader_.WholeStepsAt(now);
+  const Duration length = std::max(now - StartOf(step, config_->engine.step), Duration{});
+  const Duration spacing = std::max(config_->interval, length / kMostInstantsInOpenStep);
+  const std::vector<GridSeries> loads =
+      reader_.ReadLoad({now - length / spacing * spacing, spacing, length / spacing + 1}, stop);
+  const std::scoped_lock lock(engine_mutex_);
+  for (const GridSeries& load : loads) engine_->RecordOpenStep(load.labels, step, load.values);
+} catch (const ReadError& error) {
+  if (!error.query_at_fault()) throw;  // Then the whole steps must do.
 }
 
 void LiveRule::Record(const Labels& labels, StepIndex first, std::span<const StepSample> samples) {

@@ -30,7 +30,7 @@ class LiveRule {
   // evaluations were skipped since the last.
   void Evaluate(const std::stop_token& stop = {}, int missed = 0);
 
-  // Does a short piece of the work that an evaluation does not wait for: loading history, and the engine's chores.
+  // Does a short piece of the work that an evaluation does not wait for: loading history, and the engine's slow work.
   // Evaluations go on meanwhile. Returns false once there is none that can be done before the next evaluation.
   bool CatchUp(const std::stop_token& stop = {});
 
@@ -59,7 +59,7 @@ class LiveRule {
   void Abstain(Timestamp now);
   void StartAfresh();
   bool LoadHistory(Timestamp now, const std::stop_token& stop);
-  void RecallLastHold(Timestamp now, const std::stop_token& stop);
+  void ReadOpenStep(Timestamp now, const std::stop_token& stop);
   void Record(const Labels& labels, StepIndex first, std::span<const StepSample> samples);
   void ExchangeModels();
   void LogProblems(const RuleSnapshot& snapshot, std::span<const LiveSample> samples);
@@ -73,7 +73,7 @@ class LiveRule {
 
   CountingSource source_;
   RuleReader reader_;
-  std::atomic<bool> evaluating_ = false;  // Chores give way.
+  std::atomic<bool> evaluating_ = false;  // Slow work gives way.
 
   // Each mutex guards what follows it, and they are taken in this order.
   std::mutex history_mutex_;  // Held across reads of history.

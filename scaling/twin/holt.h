@@ -16,6 +16,8 @@ class HoltTrend {
     return std::max(0.0, *level_ + trend_);
   }
 
+  void Persist(auto& archive) { archive(level_, trend_); }
+
  private:
   static constexpr double kLevelGain = 0.8;
   static constexpr double kTrendGain = 0.2;

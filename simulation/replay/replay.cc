@@ -63,7 +63,7 @@ class Pilot {
       if (trials_[i]) ReadPods(trials_[i]->trial().pods(), replay_.series[i].runs[run_], sample);
     }
     std::vector<SeriesStatus> statuses = engine_.Evaluate(seen_at, samples_);
-    if (engine_.DoChores(seen_at)) statuses = engine_.Evaluate(seen_at, samples_);
+    if (engine_.DoSlowWork(seen_at)) statuses = engine_.Evaluate(seen_at, samples_);
 
     std::size_t i = 0;
     for (const SeriesStatus& status : statuses) {

@@ -16,12 +16,14 @@ struct Steps : testing::Test {
   // Returns how many steps got each verdict.
   std::map<Vetter::Verdict, int> Play(double load, Duration length) {
     std::map<Vetter::Verdict, int> verdicts;
-    for (std::int64_t left = length / settings.step; left > 0; --left) ++verdicts[vetter.Judge(next++, {load}, kGap)];
+    for (std::int64_t left = length / settings.step; left > 0; --left)
+      ++verdicts[vetter.Judge(settings, next++, {load}, kGap)];
     return verdicts;
   }
 
   EngineSettings settings;
   Vetter vetter{settings};
+  LiveVetting live;
   StepIndex next = StepAt(kMonday, settings.step);
 };
 
@@ -76,13 +78,13 @@ TEST_F(Steps, OfFalseResetsAreNeverBelievedHoweverOftenTheyCome) {
 
 TEST_F(Steps, ThatAreRecordedAgainDoNotConfirmThemselves) {
   Play(100, 48h);
-  for (int again = 0; again < 10; ++again) EXPECT_EQ(vetter.Judge(next, {1e8}, kGap), kWrong);
+  for (int again = 0; again < 10; ++again) EXPECT_EQ(vetter.Judge(settings, next, {1e8}, kGap), kWrong);
 }
 
 TEST_F(Steps, AtTheStartOfTheHistoryAreComparedWithThoseThatFollow) {
   std::vector<StepSample> samples(60, {100});
   samples[0] = samples[1] = {1e8};
-  vetter.Preview(next, samples);
+  vetter.Preview(settings, next, samples, live);
   EXPECT_EQ(Play(1e8, 2min)[kWrong], 2);
   EXPECT_EQ(Play(100, 58min)[kSound], 58);
 }
@@ -159,9 +161,9 @@ TEST(MissingTerms, AreNotSeenInTheRolloutsOfANoisyFallingLoad) {
 TEST_F(Steps, OfAYoungSeriesShowALossByTheirWholeRates) {
   settings.policy.emplace();
   Vetter young(settings);
-  for (const double load : {200, 900, 1000}) young.Judge(next++, {.load = load, .terms = 10}, 10);
-  for (int minute = 0; minute < 10; ++minute) young.Judge(next++, {.load = 500, .terms = 5}, 10);
-  EXPECT_EQ(young.Weigh(StartOf(next, 1min), {.load = 500, .terms = 5}, 10).unseen, 500);
+  for (const double load : {200, 900, 1000}) young.Judge(settings, next++, {.load = load, .terms = 10}, 10);
+  for (int minute = 0; minute < 10; ++minute) young.Judge(settings, next++, {.load = 500, .terms = 5}, 10);
+  EXPECT_EQ(young.Weigh(settings, StartOf(next, 1min), {.load = 500, .terms = 5}, 10, live).unseen, 500);
 }
 
 TEST(MissingTerms, OfAGatewayAreNotExplainedByAScaleDown) {

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 constexpr std::int64_t kFiveToNine = 9 * 60 - 5;
 
 Forecast ForecastOf(const Variates& series, ModelKind kind) {
-  return *Walk(series, MakeLineup({.model = kind}, nullptr)).Latest();
+  return *Walk(series, MakeModelSet({.model = kind}, nullptr)).Latest();
 }
 
 TEST(SimpleModels, NaiveRepeatsAndHoltFollowsATrend) {
@@ -36,7 +36,7 @@ TEST(Blend, TrustsTheModelThatSawYesterdaysRampComing) {
 
 TEST(Calibration, BoundsHoldAsOftenAsTheySay) {
   const Variates series = Generate(3 * kDay, [](Timestamp t) { return 100 * std::exp(Noise(t, 0.4)); });
-  const Accuracy accuracy = *Walk(series, MakeLineup({}, nullptr)).accuracy();
+  const Accuracy accuracy = *Walk(series, MakeModelSet({}, nullptr)).accuracy();
   EXPECT_NEAR(accuracy.p90_coverage, 0.9, 0.02);
   EXPECT_NEAR(accuracy.p99_coverage, 0.99, 0.008);
   EXPECT_LT(accuracy.error, accuracy.naive_error);
@@ -57,15 +57,28 @@ TEST(Outlook, KnowsThatTomorrowIsSaturday) {
   EXPECT_FALSE(MakeOutlook({&series, kFirstStep + 600}, kStep, 48h));
 }
 
+TEST(Forecaster, KeepsEachModelsRecordByItsNameWhenTheSetChanges) {
+  const Variates series = Generate(7 * kDay + kFiveToNine, NoisyOfficeHours);
+  const auto all = MakeModelSet({}, nullptr);
+  Forecaster forecaster(*all, series.load.end() - 2 * kDay);
+  WalkUntil(series.load.end() - 1, series, *all, forecaster);
+
+  const ModelSet fewer{.models = {all->models[2], all->models[0]}};
+  ASSERT_TRUE(forecaster.HasRecordsOf(fewer));
+  WalkUntil(series.load.end(), series, fewer, forecaster);
+  EXPECT_GT(ShareOf(forecaster, "seasonal"), 0.8);
+  EXPECT_FALSE(forecaster.HasRecordsOf(*all));
+}
+
 TEST(Forecaster, GivesTheSameForecastStepByStepAsInOneWalk) {
   const Variates series =
       Generate(3 * kDay, [](Timestamp t) { return Noise(t, 1) > 2.5 ? kGap : NoisyOfficeHours(t); });
-  const auto lineup = MakeLineup({}, nullptr);
-  Forecaster stepping(series, lineup, series.load.end() - 2 * kDay);
+  const auto set = MakeModelSet({}, nullptr);
+  Forecaster stepping(*set, series.load.end() - 2 * kDay);
   for (StepIndex end = series.load.end() - 2 * kDay; end <= series.load.end(); ++end) {
-    Forecaster::Advance(std::array{&stepping}, end);
+    WalkUntil(end, series, *set, stepping);
   }
-  EXPECT_EQ(stepping.Latest()->bands, Walk(series, lineup).Latest()->bands);
+  EXPECT_EQ(stepping.Latest()->bands, Walk(series, set).Latest()->bands);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "inference/ensemble/forecaster.h"
+#include "inference/ensemble/predictor.h"
 #include "tests/support/generated_load.h"
 
 namespace foresail {
@@ -19,10 +20,21 @@ inline Variates Generate(std::int64_t steps, const std::function<double(Timestam
   return series;
 }
 
+inline void WalkUntil(StepIndex end, const Variates& series, const ModelSet& set, Forecaster& forecaster) {
+  Predictor predictor(set);
+  std::vector<Origin> origins;
+  for (const StepIndex step : forecaster.TakeSteps(series, end)) origins.push_back({&series, step});
+  for (std::size_t first = 0; first < origins.size(); first += kBatchSize) {
+    const auto batch = std::span(origins).subspan(first, std::min<std::size_t>(kBatchSize, origins.size() - first));
+    predictor.Predict(batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) forecaster.Advance(set, batch[i], predictor.Of(i));
+  }
+}
+
 // A forecaster that has walked the last two days.
-inline Forecaster Walk(const Variates& series, std::shared_ptr<const Lineup> lineup) {
-  Forecaster forecaster(series, std::move(lineup), series.load.end() - 2 * kDay);
-  Forecaster::Advance(std::array{&forecaster}, series.load.end());
+inline Forecaster Walk(const Variates& series, const std::shared_ptr<const ModelSet>& set) {
+  Forecaster forecaster(*set, series.load.end() - 2 * kDay);
+  WalkUntil(series.load.end(), series, *set, forecaster);
   return forecaster;
 }
 

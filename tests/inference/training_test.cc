@@ -39,7 +39,7 @@ TEST(Examples, NoValidationStepIsATrainingTruth) {
 TEST(Training, TheLearntModelsTakeOverWhereTheyValidateBetter) {
   const Variates series = Generate(3 * kDay, Oscillation);
   const Trained trained = TrainOn(series, {}, 100);
-  const Forecaster forecaster = Walk(series, MakeLineup({}, &trained));
+  const Forecaster forecaster = Walk(series, MakeModelSet({}, &trained));
   EXPECT_GT(ShareOf(forecaster, "wtt") + ShareOf(forecaster, "linear"), 0.9);
   EXPECT_LT(forecaster.accuracy()->error, 0.1 * forecaster.accuracy()->naive_error);
 }
@@ -51,7 +51,7 @@ TEST(Training, TheNetworkLearnsFromAnInputThatLeadsTheLoad) {
   series.inputs[0] = Generate(4 * kDay, queue).load;
   const ForecastSettings settings{.model = ModelKind::kWtt, .horizon = 2, .inputs = 1};
   const Trained trained = TrainOn(series, settings, 900);
-  const Accuracy accuracy = *Walk(series, MakeLineup(settings, &trained)).accuracy();
+  const Accuracy accuracy = *Walk(series, MakeModelSet(settings, &trained)).accuracy();
   // The load alone is white noise, of which no forecast gets below 0.71.
   EXPECT_LT(accuracy.error, 0.5 * accuracy.naive_error);
 }
@@ -62,7 +62,7 @@ TEST(Training, EveryModelForecastsAConstantAsItselfAndIdlenessAsZero) {
     const Trained trained = TrainOn(Generate(kDay, Oscillation), settings, 2);
     for (const float level : {0.0F, 0.1F, 12345.6F}) {
       const Variates flat = Generate(kDay + 100, [&](Timestamp) { return level; });
-      EXPECT_THAT(Walk(flat, MakeLineup(settings, &trained)).Latest()->bands, Each(Band{level, level, level}))
+      EXPECT_THAT(Walk(flat, MakeModelSet(settings, &trained)).Latest()->bands, Each(Band{level, level, level}))
           << NameOf(kind);
     }
   }
@@ -72,7 +72,7 @@ TEST(Training, Case15_AUselessNetworkLosesItsWeight) {
   const Variates series = Generate(3 * kDay, NoisyOfficeHours);
   Trained trained = TrainOn(series, {}, 0);
   for (float& weight : trained.network) weight *= 3;
-  const Forecaster forecaster = Walk(series, MakeLineup({}, &trained));
+  const Forecaster forecaster = Walk(series, MakeModelSet({}, &trained));
   EXPECT_LT(ShareOf(forecaster, "wtt"), 0.01);
   EXPECT_NEAR(forecaster.Latest()->bands.back().p50, 100, 5);
 }
@@ -94,11 +94,11 @@ TEST(ModelFile, OfVersion1StillForecastsAsItDid) {
       DecodeModelFile(ReadFile(FORESAIL_SOURCE_DIR "/tests/inference/fixtures/v1.model", kLargestModelFile)).trained;
   const auto ramp = [](Timestamp t) { return OfficeHours(t) + 20 * std::sin(UnixSeconds(t) / 190); };
   const Variates series = Generate(8 * kDay + 540, ramp);
-  const auto lineup = MakeLineup(trained.settings, &trained);
+  const auto set = MakeModelSet(trained.settings, &trained);
   Windows windows(trained.settings);
   windows.Read(std::array{Origin{&series, series.load.end() - 1}});
   std::vector<float> medians;
-  for (const auto& model : std::span(lineup->models).last(2)) {
+  for (const auto& model : std::span(set->models).last(2)) {
     std::vector<Band> bands(trained.settings.horizon);
     model->Predict(windows, bands);
     for (const Band& band : bands) medians.push_back(band.p50);

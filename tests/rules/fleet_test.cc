@@ -36,12 +36,10 @@ TEST_F(Fleet, AnEvaluationDoesNotWaitForWarmUpsAndNothingScalesDownBeforeItsOwn)
   EXPECT_EQ(CountReady(), 20);
 }
 
-TEST_F(Fleet, NothingScalesDownUntilTheTuningHasSeenItsDays) {
+TEST_F(Fleet, ScalingDownDoesNotWaitForTheTraining) {
   AddSeries(1);
   StartAndCatchUp("model: linear, history: 2d, scale: {target: 10, current: replicas}");
-  EXPECT_THAT(Play(std::chrono::minutes(20)), testing::Each(9));
-  rule->TrainIfDue();
-  EXPECT_EQ(Play(std::chrono::minutes(20)).back(), 5);
+  EXPECT_EQ(Play(std::chrono::minutes(5)).back(), 5);
 }
 
 TEST_F(Fleet, AShardSizesItsSlicesForEverySeriesAndFiltersOnlyLongReads) {
@@ -58,29 +56,6 @@ TEST_F(Fleet, AShardSizesItsSlicesForEverySeriesAndFiltersOnlyLongReads) {
   reader.ReadLive(now, {});
   EXPECT_LT(reader.ReadLoad({now, std::chrono::seconds(15), 8}, {}).size(), 100);
   EXPECT_THAT(source->queries.back().unwanted.values, testing::IsEmpty());
-}
-
-TEST(Chores, GiveAllOfACrowdSimpleForecastsBeforeAnyGetsTheTrainedOnes) {
-  const EngineSettings settings{.model = ModelKind::kLinear, .history = std::chrono::hours(12)};
-  const StepIndex end = StepAt(kMonday, settings.step);
-  const std::vector<StepSample> steps(600, {.load = 5});
-  Engine engine(settings);
-  std::vector<LiveSample> samples;
-  for (int i = 0; i < 110; ++i) {
-    samples.push_back({{{"app", std::to_string(i)}}, 5});
-    engine.Record(samples.back().labels, end - std::ssize(steps), steps);
-  }
-  engine.CompleteHistory(end);
-  engine.Adopt(std::make_shared<const Trained>(*Train(*engine.TakeTrainingJob())));
-
-  for (const bool trained : {false, true}) {
-    RunSideBySide(engine.ListChores(kMonday).tasks, 3, [] { return false; });
-    for (const SeriesStatus& status : engine.Evaluate(kMonday, samples)) {
-      ASSERT_EQ(status.state, State::kReady);
-      ASSERT_EQ(status.shares.back().model == "linear", trained);
-    }
-  }
-  EXPECT_THAT(engine.ListChores(kMonday).tasks, testing::IsEmpty());
 }
 
 TEST(Cpus, TasksStopBeingBegunOnceItIsEnough) {

@@ -18,7 +18,7 @@ Tuning Tune(const Policy& policy, Band band, const std::function<double(Timestam
   Tuner tuner(policy, 1min, true);
   for (Timestamp now = kMonday; now < kMonday + 72h; now += 1min) {
     const Forecast forecast{StepAt(now, 1min) - 1, 1min, std::vector(16, band)};
-    tuner.Learn({now, load(now), kWorkload, &forecast});
+    tuner.Learn(policy, {now, load(now), kWorkload, &forecast});
   }
   return tuner.Best();
 }

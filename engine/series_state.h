@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/decider.h"
+#include "engine/past.h"
+#include "inference/ensemble/forecaster.h"
+
+namespace foresail {
+
+// The load of a series now, and what a policy makes of it.
+struct LiveState {
+  LiveVetting vetting;
+  std::optional<double> load;  // From its observation until its report.
+  std::optional<Timestamp> load_time;
+  Belief belief;
+  Decider decider;  // Idle in a rule that only forecasts.
+
+  void Persist(auto& archive) { archive(vetting, load, load_time, belief, decider); }
+};
+
+// All that is known of one series. It points at nothing that can change, so it can be copied and saved.
+struct SeriesState {
+  Past past;
+  std::optional<Forecaster> forecaster;
+  std::shared_ptr<const Forecast> outlook;  // May be null.
+  Timestamp outlook_made;
+  std::vector<LiveState> live;  // One for each policy that runs.
+};
+
+// One rule's settings, once for each policy that runs. They differ in nothing else.
+using Policies = std::span<const EngineSettings>;
+
+SeriesState NewSeries(Policies policies);
+
+// The one way in which a series moves on by a step, whether it is live, catching up or replayed. `predictions` are
+// those of `models` from that step, which is over by `now` or nearly so.
+void Advance(SeriesState& state, Policies policies, const ModelSet& models, StepIndex step,
+             std::span<const Band> predictions, Timestamp now);
+
+// Advances each through its known steps before `end`. They share batches, and must have records of the models.
+void AdvanceUntil(std::span<SeriesState* const> series, Policies policies, const ModelSet& models, StepIndex end,
+                  Timestamp now);
+
+// Goes back some days before `end`, so that the models can earn a record and the policies be tuned.
+void Rewind(SeriesState& state, Policies policies, const ModelSet& models, StepIndex end);
+
+// With a load that is `lag` old, a forecast starts so much earlier, and must reach so much further.
+Foresight ForesightOf(const SeriesState& state, const EngineSettings& settings, Timestamp now, Duration lag);
+
+}  // namespace foresail
