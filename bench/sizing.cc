@@ -1,10 +1,10 @@
-#include "scaling/twin/sizing.h"
+#include "scaling/queueing/sizing.h"
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include "scaling/twin/net/drain.h"
-#include "scaling/twin/twin.h"
+#include "scaling/queueing/net/drain.h"
+#include "scaling/queueing/twin.h"
 
 namespace foresail {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "cli/replay_hpa.h"
 #include "rules/config/config.h"
-#include "scaling/twin/notation.h"
-#include "scaling/twin/queue.h"
+#include "scaling/queueing/notation.h"
+#include "scaling/queueing/queue.h"
 #include "series/error.h"
 
 namespace foresail {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "scaling/twin/notation.h"
+#include "scaling/queueing/notation.h"
 #include "series/error.h"
 
 namespace foresail {

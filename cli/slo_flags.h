@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command_line.h"
-#include "scaling/twin/slo.h"
+#include "scaling/queueing/slo.h"
 
 namespace foresail {
 

@@ -5,7 +5,7 @@
 #include "cli/slo_flags.h"
 #include "cli/whatif/live_state.h"
 #include "cli/whatif/report.h"
-#include "scaling/twin/notation.h"
+#include "scaling/queueing/notation.h"
 
 namespace foresail {
 namespace {

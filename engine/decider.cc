@@ -20,8 +20,9 @@ void Decider::Observe(const EngineSettings& settings, Timestamp now, const LiveS
   // Evaluations that never ran leave as much of a gap as those that failed.
   if (now - last_load > settings.keep_for) NoteGap(memory);
   // A shorter silence may be the clock jumping ahead, which must not cut short the wait after a gap.
-  if (memory.recovered_at > last_load) {
-    memory.recovered_at += std::clamp(now - last_load - settings.keep_for / 4, Duration{}, settings.keep_for);
+  if (const Timestamp recovered_at = memory.doubt.recovered_at(); recovered_at > last_load) {
+    memory.doubt.DoubtUntil(recovered_at +
+                            std::clamp(now - last_load - settings.keep_for / 4, Duration{}, settings.keep_for));
   }
   if (workload_) workload_->readings = {};
   if (!sample.read_failed || now > workload_time_ + settings.keep_for) {
@@ -115,7 +116,7 @@ void Decider::NoteCaughtUp(const Situation& situation, StepIndex end) {
   // What came before the history could not be vetted. A surge that was real is in the steps.
   if (interim.highest_load > situation.past.vetter().Ceiling(sizing_->target)) {
     interim.memory.desired.reset();
-    interim.memory.proposed = {};
+    interim.memory.signals.needs = {};
   }
   const int running = std::max(workload_ ? NeededCurrent().value_or(0) : 0, interim.memory.desired.value_or(0));
   // A time that no step covers may have needed what runs.
@@ -174,17 +175,17 @@ Observation Decider::LiveObservation(const Situation& situation) const {
   return seen;
 }
 
-Sight Decider::SightAt(const Situation& situation, State state) const {
-  if (stage_ != Stage::kLive) return Sight::kReadingHistory;
-  if (belief_.stalled) return Sight::kStalled;
+std::optional<Cause> Decider::DoubtOf(const Situation& situation, State state) const {
+  if (stage_ != Stage::kLive) return Cause::kReadingHistory;
+  if (belief_.stalled) return Cause::kStalled;
   // What only its values suggest must not hold the count, which alone could show them to be innocent.
-  if (!belief_.not_total.empty() && belief_.not_total == situation.settings.not_total) return Sight::kNoTotal;
+  if (!belief_.not_total.empty() && belief_.not_total == situation.settings.not_total) return Cause::kNoTotal;
   const std::optional<double> ready = workload_->readings.ready;
-  if (workload_->ceiling && ready && IsPinned(belief_.load, *workload_->ceiling, *ready, *ready)) return Sight::kPinned;
+  if (workload_->ceiling && ready && IsPinned(belief_.load, *workload_->ceiling, *ready, *ready)) return Cause::kPinned;
   const bool lost_queue =
       !workload_->readings.queue_length && queue_length_time_ >= situation.now - situation.settings.keep_for;
-  return state == State::kStale || !problem_.empty() || !share_is_sure_ || lost_queue ? Sight::kImpaired
-                                                                                      : Sight::kClear;
+  return state == State::kStale || !problem_.empty() || !share_is_sure_ || lost_queue ? std::optional(Cause::kImpaired)
+                                                                                      : std::nullopt;
 }
 
 void Decider::Report(const Situation& situation, Budget& budget, SeriesStatus& status) {
@@ -209,7 +210,7 @@ void Decider::Withdraw() {
 void Decider::ReportDecision(const Situation& situation, Budget& budget, SeriesStatus& status) {
   const Policy& policy = *situation.settings.policy;
   Observation seen = LiveObservation(situation);
-  seen.sight = SightAt(situation, status.state);
+  seen.doubt = DoubtOf(situation, status.state);
   status.workload = workload_;
   status.decision = Decide(policy, seen, LiveMemory());
   if (stage_ == Stage::kLive) decided_until_ = situation.now;

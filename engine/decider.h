@@ -2,8 +2,8 @@
 
 #include "engine/past.h"
 #include "engine/status.h"
+#include "scaling/policies/twin.h"
 #include "scaling/tuner.h"
-#include "scaling/twin/holt.h"
 
 namespace foresail {
 
@@ -84,7 +84,7 @@ class Decider {
   std::optional<int> NeededCurrent() const;
   Observation ObservationAt(const Situation& situation, Timestamp time, double load, const Workload& workload) const;
   Observation LiveObservation(const Situation& situation) const;
-  Sight SightAt(const Situation& situation, State state) const;
+  std::optional<Cause> DoubtOf(const Situation& situation, State state) const;
   void DecideOnStep(const Situation& situation, StepIndex step, const Workload& workload);
   void HoldPeaks(const Situation& situation, Timestamp since);
   void HoldFor(const Policy& policy, double load, Timestamp time);

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "scaling/policy.h"
-#include "scaling/twin/shared_goal.h"
+#include "scaling/queueing/shared_goal.h"
 #include "series/series.h"
 
 namespace foresail {

@@ -9,7 +9,7 @@
 #include "engine/vetting/belief.h"
 #include "inference/ensemble/accuracy.h"
 #include "scaling/decision.h"
-#include "scaling/twin/twin.h"
+#include "scaling/queueing/twin.h"
 #include "series/labels.h"
 
 namespace foresail {
@@ -51,6 +51,9 @@ struct SeriesStatus {
   std::optional<int> desired;        // The decision's, or the last one's while the load is missing.
   std::optional<Twin> twin;
   Trail trail;
+
+  // There must be a count.
+  Cause CauseOfCount() const { return decision ? decision->cause : Cause::kNoLoad; }
 };
 
 }  // namespace foresail

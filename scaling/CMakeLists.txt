@@ -1,10 +1,12 @@
 find_package(Eigen3 REQUIRED)
 
 foresail_library(scaling
-  SOURCES ceiling.cc decision.cc events.cc explanation.cc proposal.cc shipped_hpa.cc steadiness.cc tuner.cc
+  SOURCES ceiling.cc decision.cc events.cc explanation.cc proposal.cc shipped_hpa.cc tuner.cc
+    guards/descent.cc guards/doubt.cc guards/hold.cc guards/incident.cc guards/steady.cc
+    policies/foresail.cc policies/hybrid.cc signals/bursts.cc signals/level.cc
     hpa/calculator.cc hpa/controller.cc hpa/deployment.cc
-    twin/net/deployment.cc twin/net/drain.cc twin/net/markov_chain.cc twin/net/petri_net.cc twin/net/steady_state.cc
-    twin/net/transient.cc
-    twin/notation.cc twin/queue.cc twin/quiet_periods.cc twin/shared_goal.cc twin/sizing.cc twin/twin.cc
+    queueing/net/deployment.cc queueing/net/drain.cc queueing/net/markov_chain.cc queueing/net/petri_net.cc queueing/net/steady_state.cc
+    queueing/net/transient.cc
+    queueing/notation.cc queueing/queue.cc queueing/quiet_periods.cc queueing/shared_goal.cc queueing/sizing.cc queueing/twin.cc
   USES series
   PRIVATE Eigen3::Eigen fmt::fmt Threads::Threads)

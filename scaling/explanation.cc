@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "scaling/twin/notation.h"
-#include "scaling/twin/queue.h"
+#include "scaling/queueing/notation.h"
+#include "scaling/queueing/queue.h"
+#include "scaling/queueing/twin.h"
 
 namespace foresail {
 namespace {
@@ -30,33 +31,52 @@ std::string DescribeSizing(const Policy& policy, const Workload& workload) {
                      NameOfLatency(workload.slo->percentile), FormatLatency(workload.slo->latency));
 }
 
-std::string DescribeMaximum(const Workload& workload, const Proposal& proposal) {
-  if (!workload.slo) return fmt::format("the load needs {}", proposal.unbounded);
+// What the count would be with no bounds, and what calls for that.
+std::string DescribeNeed(const Observation& seen, const Proposal& proposal) {
+  if (proposal.unbounded == proposal.unbounded_reactive) return fmt::format("the load needs {}", proposal.unbounded);
+  return fmt::format("{} needs {}, and the live load {}",
+                     seen.event_load == proposal.planned_load ? "a planned event" : "the forecast", proposal.unbounded,
+                     proposal.unbounded_reactive);
+}
+
+std::string DescribeLiveLoad(const Observation& seen, const Proposal& proposal) {
+  const Workload& workload = seen.workload;
+  const bool drains = workload.slo && LoadWithBacklog(seen.load, *workload.slo, workload.readings) > seen.load;
+  return fmt::format(
+      "the load {} {}{}", proposal.burst ? "has burst to" : "is", FormatLoad(seen.load),
+      drains ? fmt::format(", with a backlog of {} to clear,", FormatLoad(*workload.readings.queue_length)) : "");
+}
+
+std::string DescribeMaximum(const Observation& seen, const Proposal& proposal) {
+  const Workload& workload = seen.workload;
+  if (!workload.slo) return DescribeNeed(seen, proposal);
   if (!proposal.out_of_reach) return "it meets the goal, but with less margin than was planned";
   if (!IsAttainable(*workload.slo)) return DescribeUnattainable(*workload.slo);
   return "the goal is out of reach with so few";
 }
 
 std::string Because(const Policy& policy, const Observation& seen, const Decision& decision) {
-  const Workload& workload = seen.workload;
   const double load = seen.load;
   const Proposal& proposal = decision.proposal;
   const auto share = [&] {
-    return DescribeSizing(policy, workload) +
+    return DescribeSizing(policy, seen.workload) +
            (policy.headroom > 0 ? fmt::format(", with {:g}% to spare", 100 * policy.headroom) : "");
   };
   const auto left = [&] { return FormatDuration(std::chrono::ceil<std::chrono::seconds>(decision.until - seen.now)); };
   const auto enough = [&] { return fmt::format("{} would do for now", proposal.Replicas()); };
+  const auto plan = [&] {
+    return fmt::format("{} and {}; the live load needs {}", DescribePlan(policy, seen, *proposal.planned_load), share(),
+                       proposal.unbounded_reactive);
+  };
   switch (decision.cause) {
     case Cause::kLiveLoad:
-      return fmt::format("the load {} {} and {}", proposal.burst ? "has burst to" : "is", FormatLoad(load), share());
+      return fmt::format("{} and {}", DescribeLiveLoad(seen, proposal), share());
     case Cause::kForecast:
-      return fmt::format("{} and {}; the live load needs {}", DescribePlan(policy, seen, *proposal.planned_load),
-                         share(), proposal.reactive);
+      return plan();
     case Cause::kMin:
-      return fmt::format("that is the minimum; the load needs {}", proposal.unbounded);
+      return "that is the minimum; " + DescribeNeed(seen, proposal);
     case Cause::kMax:
-      return "that is the maximum; " + DescribeMaximum(workload, proposal);
+      return "that is the maximum; " + DescribeMaximum(seen, proposal);
     case Cause::kHold:
       return fmt::format("that count is held for another {} in case it is needed; {}", left(), enough());
     case Cause::kSteady:
@@ -64,7 +84,8 @@ std::string Because(const Policy& policy, const Observation& seen, const Decisio
     case Cause::kFloor:
       return fmt::format("surges have come with no warning, so that many stay ready; {}", enough());
     case Cause::kEvent:
-      return fmt::format("a planned event asks for them; {}", enough());
+      return decision.desired == proposal.Replicas() ? plan()
+                                                     : fmt::format("a planned event asks for them; {}", enough());
     case Cause::kScaleDownLimit:
       return fmt::format("the count comes down gradually; {}", enough());
     case Cause::kIncident:
@@ -91,6 +112,8 @@ std::string Because(const Policy& policy, const Observation& seen, const Decisio
       return fmt::format(
           "the load is far above its usual peak and may be a wrong sample; until it lasts, it is followed up to {}",
           FormatLoad(*seen.unconfirmed));
+    case Cause::kNoLoad:
+      return "there is no load to decide on";
     case Cause::kReadingHistory:
       return "the history is still being read, so nothing scales down";
   }

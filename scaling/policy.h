@@ -5,9 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "scaling/cause.h"
 #include "scaling/events.h"
+#include "scaling/queueing/slo.h"
 #include "scaling/tuning.h"
-#include "scaling/twin/slo.h"
 #include "series/forecast.h"
 
 namespace foresail {
@@ -61,16 +62,8 @@ struct Workload {
   std::optional<Slo> slo;  // Sizes in place of the target, which is then the load that saturates a replica.
   Readings readings;
   std::optional<double> ceiling;  // The most load that one replica can show: above the target.
-};
 
-// Whether we know enough to scale down.
-enum class Sight {
-  kClear,
-  kReadingHistory,  // There is no telling yet what the present count is for.
-  kImpaired,        // The history, a setting or a rule that shares the goal is out of date.
-  kStalled,         // No new sample has come when one was due.
-  kNoTotal,         // The load may fall just because replicas are added.
-  kPinned,          // The load is at its ceiling, and the demand may be more.
+  void Persist(auto& archive) { archive(target, min, max, current, healthy, slo, readings, ceiling); }
 };
 
 // All that a decision is made from.
@@ -79,8 +72,8 @@ struct Observation {
   double load = 0;  // Finite and not negative.
   Workload workload;
   const Forecast* forecast = nullptr;
-  std::optional<Band> foreseen;  // What was forecast of now, before anything that is going wrong now began.
-  Sight sight = Sight::kClear;
+  std::optional<Band> foreseen;     // What was forecast of now, before anything that is going wrong now began.
+  std::optional<Cause> doubt;       // Why the load is not to be trusted with a scale-down.
   std::optional<double> projected;  // Holt's projection of the next evaluation's load.
   std::optional<Tuning> tuning;
   int event_min = 0;  // What planned events ask for, now or within the lead.

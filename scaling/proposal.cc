@@ -3,17 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scaling/twin/queue.h"
-#include "scaling/twin/sizing.h"
-#include "scaling/twin/twin.h"
+#include "scaling/policies/foresail.h"
+#include "scaling/policies/hybrid.h"
+#include "scaling/policies/twin.h"
+#include "scaling/queueing/queue.h"
+#include "scaling/queueing/sizing.h"
+#include "scaling/queueing/twin.h"
 
 namespace foresail {
 namespace {
-
-constexpr Duration kHybridOutlook = std::chrono::minutes(5);
-
-// A rate of exactly 100 may come out a few bits above it, which must not cost a replica.
-constexpr double kRoundingError = 1e-6;
 
 // With no other word on it, a target is taken to be this share of what a replica can serve.
 constexpr double kUsualUtilisation = 0.7;
@@ -26,38 +24,11 @@ bool IsIdle(const Observation& seen) {
   return seen.forecast->Peak(Bound::kP50, seen.now, seen.forecast->End()) <= kNegligible * scale;
 }
 
-// The width is mostly that of p90, as p99's leaps after each rare miss.
-double PlanWithMargin(const Policy& policy, const Observation& seen) {
-  constexpr double kP99Share = 0.2;
-  constexpr double kP99PerP90 = 2.2;
-  constexpr double kSurpriseThatLasts = 0.6;
-  constexpr double kLargestNovelty = 1.5;
-  const Forecast& forecast = *seen.forecast;
-  const Margin margin = seen.tuning->margin;
-  // The live load is newer than the forecast's last step.
-  const Timestamp then = seen.now - seen.lag;
-  const double surprise =
-      then <= forecast.Start() ? 0 : kSurpriseThatLasts * std::max(0.0, seen.load - forecast.At(then).p50);
-  double expected = seen.load;
-  double planned = seen.load;
-  for (const Band& band : forecast.Over(seen.now, seen.now + policy.Lead())) {
-    const double width = std::lerp(kP99PerP90 * (band.p90 - band.p50), band.p99 - band.p50, kP99Share);
-    expected = std::max(expected, band.p50 + surprise);
-    planned = std::max(planned, band.p50 + surprise + margin.reach * width);
-  }
-  // A wide band is no reason to plan for far more than has ever come.
-  return (1 + margin.spare) * std::min(planned, std::max(seen.tuning->highest, kLargestNovelty * expected));
-}
-
 std::optional<double> ForecastLoad(const Policy& policy, const Observation& seen) {
   if (policy.kind == PolicyKind::kTwin) return seen.projected;
   if (!seen.forecast) return std::nullopt;
   if (IsIdle(seen)) return 0;
-  if (policy.kind == PolicyKind::kHybrid) {
-    return seen.forecast->Mean(Bound::kP50, seen.now, seen.now + kHybridOutlook - Duration{1});
-  }
-  const double peak = seen.forecast->Peak(policy.bound.value_or(Bound::kP90), seen.now, seen.now + policy.Lead());
-  return seen.tuning && seen.tuning->margin.reach > 0 ? std::max(peak, PlanWithMargin(policy, seen)) : peak;
+  return policy.kind == PolicyKind::kHybrid ? HybridPlan(seen) : ForesailPlan(policy, seen);
 }
 
 double LiveLoad(const Observation& seen) {
@@ -81,16 +52,10 @@ bool IsOutOfReach(const Policy& policy, const Observation& seen, const Proposal&
   return !Suffices(workload.max, std::max(LiveLoad(seen), expected), *workload.slo);
 }
 
-// The paper's reaction: grow the count as the load grew.
-int HybridBurstReplicas(double load, const Previous& previous) {
-  const int grown = ReplicasFor(std::max(1, previous.replicas) * load, previous.load);
-  return std::min(grown, 2 * std::max(1, previous.doubling_base));
-}
-
 }  // namespace
 
 int ReplicasFor(double load, double target) {
-  return static_cast<int>(std::min<double>(std::ceil(load / target * (1 - kRoundingError)), kMostReplicas));
+  return static_cast<int>(std::min<double>(std::ceil(load / target * kRoundingAllowance), kMostReplicas));
 }
 
 int Size(const Policy& policy, const Workload& workload, double load) {
@@ -100,7 +65,7 @@ int Size(const Policy& policy, const Workload& workload, double load) {
   // A goal that is out of reach asks for max, unless none was set.
   if (workload.max == kMostReplicas && !IsAttainable(slo))
     slo.latency = kNextToNoWait * LeastLatency(slo.service, slo.percentile);
-  if (policy.kind == PolicyKind::kTwin) return SearchReplicas(load, slo, workload.min, workload.max);
+  if (policy.kind == PolicyKind::kTwin) return TwinReplicas(load, slo, workload);
   return FewestReplicas(load, slo);
 }
 
@@ -136,6 +101,7 @@ Proposal Propose(const Policy& policy, const Observation& seen, const std::optio
   if (proposal.planned_load) proposal.predictive = Size(policy, workload, *proposal.planned_load);
 
   proposal.unbounded = proposal.Replicas();
+  proposal.unbounded_reactive = proposal.reactive;
   proposal.out_of_reach = workload.slo && IsOutOfReach(policy, seen, proposal);
   proposal.reactive = std::clamp(proposal.reactive, workload.min, workload.max);
   if (proposal.predictive) proposal.predictive = std::clamp(*proposal.predictive, workload.min, workload.max);

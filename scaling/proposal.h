@@ -12,7 +12,8 @@ struct Proposal {
   std::optional<int> predictive;
   std::optional<double> planned_load;  // What `predictive` is sized for.
   bool burst = false;
-  int unbounded = 0;          // The larger count, had there been no min or max.
+  int unbounded = 0;  // The larger count, had there been no min or max.
+  int unbounded_reactive = 0;
   bool out_of_reach = false;  // There is a latency goal, and not even max would meet it.
 
   int Replicas() const { return std::max(reactive, predictive.value_or(0)); }
@@ -23,11 +24,11 @@ struct Previous {
   double load = 0;
   std::optional<double> planned_load;
   int replicas = 0;       // Running now, as far as we know.
-  int doubling_base = 0;  // The fewest that ran in the last kDoublingPeriod.
+  int doubling_base = 0;  // The fewest that ran lately.
 };
 
-// Under `hybrid`, a burst at most doubles the count in this time.
-inline constexpr Duration kDoublingPeriod = std::chrono::seconds(30);
+// A rate of exactly 100 may come out a few bits above it, which must not cost a replica.
+inline constexpr double kRoundingAllowance = 1 - 1e-6;
 
 // The fewest replicas that carry `load` at `target` each, up to kMostReplicas.
 int ReplicasFor(double load, double target);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "scaling/twin/sizing.h"
+#include "scaling/queueing/sizing.h"
 
 namespace foresail {
 

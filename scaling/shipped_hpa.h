@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scaling/hpa/spec.h"
-#include "scaling/twin/slo.h"
+#include "scaling/queueing/slo.h"
 
 // The settings of the HPA that `foresail generate` writes, whether directly or through KEDA, and that `replay`
 // simulates.

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "scaling/policy.h"
-#include "scaling/recent_peaks.h"
+#include "scaling/signals/recent_peaks.h"
 
 namespace foresail {
 

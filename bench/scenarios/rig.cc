@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "engine/engine.h"
+#include "scaling/queueing/queue.h"
 #include "scaling/shipped_hpa.h"
-#include "scaling/twin/queue.h"
 #include "simulation/replay/trial.h"
 
 namespace foresail::scenarios {

@@ -9,8 +9,8 @@
 #include "rules/live/join.h"
 #include "rules/live/load_shapes.h"
 #include "rules/live/model_store.h"
-#include "scaling/twin/notation.h"
-#include "scaling/twin/queue.h"
+#include "scaling/queueing/notation.h"
+#include "scaling/queueing/queue.h"
 #include "series/error.h"
 
 namespace foresail {

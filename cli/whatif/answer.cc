@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scaling/twin/bisect.h"
-#include "scaling/twin/net/deployment.h"
-#include "scaling/twin/notation.h"
-#include "scaling/twin/queue.h"
-#include "scaling/twin/sizing.h"
+#include "scaling/queueing/bisect.h"
+#include "scaling/queueing/net/deployment.h"
+#include "scaling/queueing/notation.h"
+#include "scaling/queueing/queue.h"
+#include "scaling/queueing/sizing.h"
 
 namespace foresail {
 namespace {

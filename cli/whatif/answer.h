@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "scaling/twin/net/drain.h"
+#include "scaling/queueing/net/drain.h"
 #include "series/labels.h"
 
 namespace foresail {

@@ -6,8 +6,8 @@
 
 #include "remote_read/prometheus_source.h"
 #include "rules/live/rule_reader.h"
-#include "scaling/twin/notation.h"
-#include "scaling/twin/shared_goal.h"
+#include "scaling/queueing/notation.h"
+#include "scaling/queueing/shared_goal.h"
 
 namespace foresail {
 namespace {

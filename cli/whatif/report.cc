@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "cli/table.h"
-#include "scaling/twin/notation.h"
+#include "scaling/queueing/notation.h"
 #include "series/json.h"
 
 namespace foresail {

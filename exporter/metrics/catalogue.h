@@ -19,6 +19,7 @@ inline constexpr Info kPredictiveReplicas{"foresail_predictive_replicas", "The r
 inline constexpr Info kReactiveReplicas{"foresail_reactive_replicas", "The replicas that the live load calls for."};
 inline constexpr Info kBurst{"foresail_burst", "1 during a burst and for a minute after, else 0."};
 inline constexpr Info kDesiredReplicas{"foresail_desired_replicas", "The replicas to run: scale on this."};
+inline constexpr Info kCause{"foresail_decision_cause", "1 for what has set the desired replicas."};
 inline constexpr Info kRecommendationMissing{"foresail_recommendation_missing",
                                              "1 if there is a live load but no recommendation, else 0."};
 inline constexpr Info kState{"foresail_forecast_state", "1 for the current one of warming, ready and stale, else 0."};

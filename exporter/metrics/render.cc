@@ -86,6 +86,7 @@ void AddRule(const RuleSnapshot& rule, MetricsPage& page) {
     page.Add(metric::kHistoryHeld, labels, Seconds(series->history_held));
     if (series->load) AddLoad(labels, *series, page);
     page.Add(metric::kDesiredReplicas, labels, series->desired);
+    if (series->desired) page.Add(metric::kCause, labels, 1, {{"cause", std::string(NameOf(series->CauseOfCount()))}});
     if (series->load && rule.config->scale) page.Add(metric::kRecommendationMissing, labels, !series->desired);
     if (series->evaluated) page.Add(metric::kLastEvaluation, labels, UnixSeconds(*series->evaluated));
     if (series->forecast) AddForecast(*rule.config, labels, *series, page);

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "kubernetes/import/backlog.h"
+#include "scaling/queueing/notation.h"
 #include "scaling/shipped_hpa.h"
-#include "scaling/twin/notation.h"
 #include "series/error.h"
 
 namespace foresail {

@@ -7,12 +7,10 @@
 
 #include "promql/inspect.h"
 #include "rules/config/exported_labels.h"
+#include "scaling/proposal.h"
 
 namespace foresail {
 namespace {
-
-// A rate of exactly 100 may come out a few bits above it, which must not cost a replica.
-constexpr double kRoundingAllowance = 0.999999;
 
 // Twice Prometheus's default lookback, so that it outlasts the last sample of `current`.
 constexpr Duration kRemembered = std::chrono::minutes(10);

@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "kubernetes/read/fields.h"
-#include "scaling/twin/slo.h"
+#include "scaling/queueing/slo.h"
 
 namespace foresail {
 namespace {

@@ -5,7 +5,7 @@
 #include "kubernetes/read/cron.h"
 #include "kubernetes/read/fields.h"
 #include "rules/config/events.h"
-#include "scaling/twin/slo.h"
+#include "scaling/queueing/slo.h"
 #include "series/labels.h"
 
 namespace foresail {

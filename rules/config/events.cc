@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "scaling/twin/slo.h"
+#include "scaling/queueing/slo.h"
 #include "series/text.h"
 
 namespace foresail {

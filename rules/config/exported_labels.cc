@@ -7,8 +7,8 @@
 namespace foresail {
 namespace {
 
-constexpr std::array<std::string_view, 9> kTaken{"ahead", "bound", "doubt",  "instance", "job",
-                                                 "model", "rule",  "source", "state"};
+constexpr std::array<std::string_view, 10> kTaken{"ahead", "bound", "cause", "doubt",  "instance",
+                                                  "job",   "model", "rule",  "source", "state"};
 constexpr std::string_view kPrefix = "exported_";
 
 std::string ExportedName(std::string name) {

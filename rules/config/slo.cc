@@ -1,7 +1,7 @@
 #include "rules/config/slo.h"
 
 #include "rules/config/scale.h"
-#include "scaling/twin/notation.h"
+#include "scaling/queueing/notation.h"
 
 namespace foresail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "remote_read/source.h"
 #include "rules/live/join.h"
-#include "scaling/twin/quiet_periods.h"
+#include "scaling/queueing/quiet_periods.h"
 #include "series/error.h"
 
 namespace foresail {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scaling/twin/sizing.h"
+#include "scaling/queueing/sizing.h"
 
 namespace foresail {
 namespace {

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "scaling/hpa/calculator.h"
-#include "scaling/twin/slo.h"
+#include "scaling/queueing/slo.h"
 
 namespace foresail {
 

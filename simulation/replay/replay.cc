@@ -39,12 +39,11 @@ void Note(const Trial& trial, Run& run) {
   run.outcome = trial.outcome();
 }
 
-// One policy's engine, and what it makes of each series.
+// One policy's simulated pods, for each series.
 class Pilot {
  public:
   Pilot(const ReplaySettings& settings, PolicyKind kind, Replay& replay)
-      : settings_(settings), replay_(replay), engine_(With(kind, settings.engine)), trials_(replay.series.size()) {
-    run_ = replay.series.front().runs.size();
+      : settings_(settings), replay_(replay), run_(replay.series.front().runs.size()), trials_(replay.series.size()) {
     for (SeriesReplay& series : replay.series) {
       series.runs.push_back({std::string(NameOf(kind))});
       samples_.push_back({.labels = series.labels, .workload = settings.workloads.at(series.labels)});
@@ -52,19 +51,18 @@ class Pilot {
     }
   }
 
-  Engine& engine() { return engine_; }
-
   // `seen_at` is the time of the load that this tick's decision sees.
-  void Tick(std::size_t tick, Timestamp seen_at, const Recording& recording) {
+  std::span<const LiveSample> Sample(std::size_t tick, Timestamp seen_at, const Recording& recording) {
     for (std::size_t i = 0; i < samples_.size(); ++i) {
       LiveSample& sample = samples_[i];
       sample.load = replay_.series[i].course.seen[tick];
       sample.workload->healthy = recording.At(sample.labels, StepAt(seen_at, settings_.engine.step)).healthy;
       if (trials_[i]) ReadPods(trials_[i]->trial().pods(), replay_.series[i].runs[run_], sample);
     }
-    std::vector<SeriesStatus> statuses = engine_.Evaluate(seen_at, samples_);
-    if (engine_.DoSlowWork(seen_at)) statuses = engine_.Evaluate(seen_at, samples_);
+    return samples_;
+  }
 
+  void Follow(std::span<const SeriesStatus> statuses) {
     std::size_t i = 0;
     for (const SeriesStatus& status : statuses) {
       if (i == samples_.size() || status.labels != samples_[i].labels) continue;
@@ -76,12 +74,6 @@ class Pilot {
   }
 
  private:
-  static EngineSettings With(PolicyKind kind, EngineSettings settings) {
-    settings.policy->kind = kind;
-    settings.outlook = {};
-    return settings;
-  }
-
   // What the rule's queries would show of the simulated pods.
   void ReadPods(const SimulatedDeployment& pods, const Run& run, LiveSample& sample) const {
     Workload& workload = *sample.workload;
@@ -101,13 +93,15 @@ class Pilot {
 
   const ReplaySettings& settings_;
   Replay& replay_;
-  Engine engine_;
-  std::size_t run_ = 0;
+  std::size_t run_;
   std::vector<LiveSample> samples_;
   std::vector<std::optional<ShippedTrial>> trials_;  // Each starts at its first recommendation.
 };
 
 void RunPolicies(const Recording& recording, const ReplaySettings& settings, Replay& replay, const Progress& progress) {
+  EngineSettings without_outlook = settings.engine;
+  without_outlook.outlook = {};
+  Engine engine(without_outlook, kPolicyKinds);
   std::deque<Pilot> pilots;
   for (const PolicyKind kind : kPolicyKinds) pilots.emplace_back(settings, kind, replay);
   const std::size_t ticks = replay.series.front().course.load.size();
@@ -118,14 +112,16 @@ void RunPolicies(const Recording& recording, const ReplaySettings& settings, Rep
     const Duration step = settings.engine.step;
     const StepIndex whole = std::max(played, StepAt(seen_at + std::min(kTick, step / 4), step));
     if (whole > played || tick == 0) {
-      for (Pilot& pilot : pilots) recording.Play(played, whole, pilot.engine());
+      recording.Play(played, whole, engine);
       played = whole;
-      if (const std::optional<TrainingJob> job = pilots.front().engine().TakeTrainingJob()) {
-        const auto trained = std::make_shared<const Trained>(*Train(*job));
-        for (Pilot& pilot : pilots) pilot.engine().Adopt(trained);
-      }
+      if (const std::optional<TrainingJob> job = engine.TakeTrainingJob())
+        engine.Adopt(std::make_shared<const Trained>(*Train(*job)));
     }
-    for (Pilot& pilot : pilots) pilot.Tick(tick, seen_at, recording);
+    std::array<std::span<const LiveSample>, kPolicyKinds.size()> samples;
+    for (std::size_t i = 0; i < pilots.size(); ++i) samples[i] = pilots[i].Sample(tick, seen_at, recording);
+    auto statuses = engine.EvaluateEach(seen_at, samples);
+    if (engine.DoSlowWork(seen_at)) statuses = engine.EvaluateEach(seen_at, samples);
+    for (std::size_t i = 0; i < pilots.size(); ++i) pilots[i].Follow(statuses[i]);
     if (progress) progress("replay", static_cast<double>(tick) / static_cast<double>(ticks));
   }
 }

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "scaling/twin/notation.h"
+#include "scaling/queueing/notation.h"
 #include "series/json.h"
 #include "simulation/replay/advice.h"
 

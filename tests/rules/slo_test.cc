@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "scaling/twin/queue.h"
+#include "scaling/queueing/queue.h"
 #include "tests/rules/rig.h"
 
 namespace foresail {

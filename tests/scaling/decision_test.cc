@@ -43,6 +43,28 @@ TEST_F(Decisions, HoldAndThenHalveEachMinute) {
   EXPECT_EQ(Run(20, 4min), 2);
 }
 
+TEST_F(Decisions, NameTheForecastWhenItSetsTheCountOrPassesABound) {
+  memory = {};
+  Forecast forecast{StepAt(seen.now, 1min) - 1, 1min, std::vector(16, Band{60, 60, 60})};
+  seen.forecast = &forecast;
+  seen.workload = {.target = 50, .min = 2, .max = 30};
+  Run(48.5, 15s);
+  EXPECT_EQ(
+      Sentence(),
+      "2 replicas, because the forecast's p90 reaches 60 within 3m and one replica carries 50; the live load needs 1.");
+  forecast.bands.assign(16, {18400, 18400, 18400});
+  Run(1000, 15s);
+  EXPECT_EQ(Sentence(), "30 replicas, because that is the maximum; the forecast needs 368, and the live load 20.");
+}
+
+TEST_F(Decisions, DoNotHoldAMinimumThatHasBeenLowered) {
+  policy.hold = 1h;
+  seen.workload.min = 60;
+  Run(400, 15s);
+  seen.workload.min = 1;
+  EXPECT_EQ(Run(400, 2min), 40);
+}
+
 TEST_F(Decisions, FollowAtOnceWithTheHoldOff) {
   policy.hold = 0s;
   EXPECT_EQ(Run(20, 15s), 2);
@@ -92,7 +114,7 @@ TEST_F(Decisions, ScaleOnlyUpWhileUnhealthy) {
 
 TEST_F(Decisions, AreAbsentOrAtLeastCurrentUntilTheHistoryIsRead) {
   memory = {};
-  seen.sight = Sight::kReadingHistory;
+  seen.doubt = Cause::kReadingHistory;
   EXPECT_EQ(Run(100, 15s), -1);
   seen.workload.current = 50;
   EXPECT_EQ(Run(100, 1h), 50);

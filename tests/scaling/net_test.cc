@@ -3,11 +3,11 @@
 #include <cmath>
 #include <random>
 
-#include "scaling/twin/net/deployment.h"
-#include "scaling/twin/net/drain.h"
-#include "scaling/twin/net/transient.h"
-#include "scaling/twin/queue.h"
-#include "scaling/twin/twin.h"
+#include "scaling/queueing/net/deployment.h"
+#include "scaling/queueing/net/drain.h"
+#include "scaling/queueing/net/transient.h"
+#include "scaling/queueing/queue.h"
+#include "scaling/queueing/twin.h"
 
 namespace foresail {
 namespace {

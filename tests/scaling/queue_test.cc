@@ -1,4 +1,4 @@
-#include "scaling/twin/queue.h"
+#include "scaling/queueing/queue.h"
 
 #include <gtest/gtest.h>
 

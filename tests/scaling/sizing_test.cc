@@ -1,14 +1,14 @@
-#include "scaling/twin/sizing.h"
+#include "scaling/queueing/sizing.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
+#include "scaling/queueing/notation.h"
+#include "scaling/queueing/queue.h"
+#include "scaling/queueing/quiet_periods.h"
+#include "scaling/queueing/shared_goal.h"
 #include "scaling/shipped_hpa.h"
-#include "scaling/twin/notation.h"
-#include "scaling/twin/queue.h"
-#include "scaling/twin/quiet_periods.h"
-#include "scaling/twin/shared_goal.h"
 #include "series/error.h"
 
 namespace foresail {

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "scaling/guards/guard.h"
+
+namespace foresail {
+
+// How long before now Observation::foreseen should have been forecast.
+inline constexpr Duration kIncidentNotice = std::chrono::minutes(5);
+
+// An incident begins when the load falls far below what was foreseen, as in an outage upstream. The count is kept for
+// the load's return, until the fall is taken for the new normal.
+class IncidentGuard {
+ public:
+  std::optional<Floor> Keep(const Moment& moment);
+
+  void Persist(auto& archive) {
+    archive(began_, foreseen_, wary_until_, burst_began_, load_before_burst_, kept_, kept_at_);
+  }
+
+ private:
+  std::optional<double> MissingLoad(const Moment& moment) const;
+
+  std::optional<Timestamp> began_;
+  double foreseen_ = 0;
+  Timestamp wary_until_;
+  Timestamp burst_began_;
+  double load_before_burst_ = 0;
+  int kept_ = 0;
+  Timestamp kept_at_;
+};
+
+}  // namespace foresail
