@@ -23,6 +23,7 @@ find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 
 add_subdirectory(series)
+add_subdirectory(io)
 add_subdirectory(promql)
 add_subdirectory(remote_read)
 add_subdirectory(inference)

@@ -6,9 +6,9 @@
 #include "cli/commands.h"
 #include "cli/place/survey_once.h"
 #include "cli/table.h"
+#include "io/json.h"
 #include "remote_read/prometheus_source.h"
 #include "series/error.h"
-#include "series/json.h"
 
 namespace foresail {
 namespace {

@@ -6,6 +6,7 @@
 #include "cli/generate/rule.h"
 #include "cli/group_flag.h"
 #include "exporter/agent/haproxy_config.h"
+#include "io/address.h"
 #include "kubernetes/manifests/cpu_requests.h"
 #include "kubernetes/manifests/hpa.h"
 #include "kubernetes/manifests/keda.h"
@@ -221,7 +222,7 @@ std::vector<Yaml> GeneratePrometheus(const PrometheusFlags& flags, Warnings& /*w
   WithPlace("--namespace", [&] { CheckNamespace(installation.name_space); });
   WithPlace("--service", [&] { CheckObjectName(installation.service); });
   for (const std::string& address : installation.addresses) {
-    if (RE2::FullMatch(address, R"(([\w.-]+|\[[\w:.]+\]):\d{1,5})")) continue;
+    if (!ParseAddress(address).value_or(Address{}).host.empty()) continue;
     throw InputError(fmt::format("--address cannot be {}; write HOST:PORT", QuotePromql(address)));
   }
   if (flags.format == "service-monitor")

@@ -5,8 +5,8 @@
 
 #include <fstream>
 
+#include "io/files.h"
 #include "series/error.h"
-#include "series/files.h"
 
 namespace foresail {
 

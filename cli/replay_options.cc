@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "cli/replay_hpa.h"
+#include "engine/limits.h"
 #include "rules/config/config.h"
 #include "scaling/queueing/notation.h"
 #include "scaling/queueing/queue.h"
@@ -142,13 +143,7 @@ ReplayInput LoadReplayInput(const ReplayOptions& options) {
   settings.engine = source.settings;
   const Policy& policy =
       settings.engine.policy.emplace(source.settings.policy ? PolicyOf(options, *source.settings.policy) : plain);
-  if (policy.Lead() > settings.engine.horizon) {
-    throw InputError(fmt::format(
-        "startup {} and delay {} together are longer than the horizon of {}, so pods would come too late; give "
-        "--horizon {} or more",
-        FormatDuration(policy.startup), FormatDuration(policy.delay), FormatDuration(settings.engine.horizon),
-        FormatDuration(StepsIn(policy.Lead(), settings.engine.step) * settings.engine.step)));
-  }
+  CheckLead(policy, settings.engine, "give --horizon");
   settings.workloads = WorkloadsOf(options, source);
   settings.own_hpas = OwnHpas(autoscalers, source, settings, !options.hpa_name.empty());
   const WorkloadSettings* scale = source.rule && source.rule->scale ? &*source.rule->scale : nullptr;

@@ -10,8 +10,11 @@
 #include "exporter/agent/line_server.h"
 #include "exporter/agent/reply.h"
 #include "exporter/guard.h"
+#include "exporter/metrics/placement.h"
 #include "exporter/routes.h"
+#include "io/address.h"
 #include "rules/live/backend.h"
+#include "rules/placement/placements.h"
 #include "series/error.h"
 
 namespace foresail {
@@ -76,9 +79,11 @@ void StopOnRequest() {
   std::_Exit(0);
 }
 
-std::unique_ptr<LineServer> StartAgent(const std::string& address, const Backend& backend) {
+std::unique_ptr<LineServer> StartAgent(const std::string& address, const Placements& placements) {
   if (address.empty()) return nullptr;
-  const auto answer = [&backend](const std::string& request) { return AgentReply(backend.TakePlacements(), request); };
+  const auto answer = [&placements](const std::string& request) {
+    return AgentReply(placements.TakeSnapshots(), request);
+  };
   auto agent = WithPlace("--haproxy.agent-address", [&] { return std::make_unique<LineServer>(address, answer); });
   spdlog::info("answering HAProxy's agent checks on port {}", agent->port());
   return agent;
@@ -93,20 +98,27 @@ int Serve(const ServeOptions& options) {
   std::thread(StopOnRequest).detach();
   const WebLimits limits = LimitsOf(options);
   const Guard guard(options.basic_auth_file, options.bearer_token_file);
-  Backend backend(options.config_file, RealSurroundings(options.storage_path), ShardOf(options));
+  Placements placements(WallClock, ShardOf(options));
+  Surroundings surroundings = RealSurroundings(options.storage_path);
+  surroundings.follower = std::bind_front(&Placements::Follow, &placements);
+  Backend backend(options.config_file, std::move(surroundings), ShardOf(options));
+  const auto add_placements = [&](MetricsPage& page) {
+    for (const auto& placement : placements.TakeSnapshots()) AddPlacement(*placement, page);
+  };
   // On a short-lived thread. Otherwise each HTTP thread that served a reload would keep the stack pages it touched.
   const std::function<void()> reload = [&] { std::async(std::launch::async, &Backend::Reload, &backend).get(); };
-  Routes routes([&] { return backend.TakeSnapshot(); }, options.enable_lifecycle ? reload : nullptr);
+  Routes routes([&] { return backend.TakeSnapshot(); }, options.enable_lifecycle ? reload : nullptr, add_placements);
   const auto handle = [&](const WebRequest& request) {
     const std::optional<WebResponse> refusal = guard.RefusalOf(request);
     return refusal ? *refusal : routes.Handle(request);
   };
-  const std::unique_ptr<LineServer> agent = StartAgent(options.agent_address, backend);
+  const std::unique_ptr<LineServer> agent = StartAgent(options.agent_address, placements);
   const HttpServer server(options.listen_address, handle, limits);
-  const std::string host = options.listen_address.substr(0, options.listen_address.find(':'));
+  const std::string host = ParseAddress(options.listen_address)->host;
   spdlog::info("Foresail {} is listening on http://{}:{}", FORESAIL_VERSION, host.empty() ? "0.0.0.0" : host,
                server.port());
-  if (options.storage_path.empty()) spdlog::info("without --storage.path, a restart trains the models again");
+  if (options.storage_path.empty())
+    spdlog::info("without --storage.path, a restart reads the history and trains the models again");
 
   while (Await({SIGHUP, kStopSignal}) == SIGHUP) {
     try {
@@ -115,6 +127,7 @@ int Serve(const ServeOptions& options) {
       // The backend has logged it, and runs on.
     }
   }
+  backend.Stop();
   return 0;
 }
 
@@ -130,7 +143,7 @@ Command ServeCommand() {
                 {"--web.listen-address", "HOST:PORT", &options->listen_address,
                  "Where to serve /metrics and the status page"},
                 {"--storage.path", "DIR", &options->storage_path,
-                 "Keep trained models here, so that a restart needs no training"},
+                 "Keep models and checkpoints here, so that a restart goes on where it stopped"},
                 {"--web.enable-lifecycle", "", &options->enable_lifecycle, "Allow POST /-/reload; SIGHUP always works"},
                 {"--web.basic-auth-file", "FILE", &options->basic_auth_file,
                  "Ask for the USER:PASSWORD in this file, except on the probes"},

@@ -5,8 +5,8 @@
 #include "cli/source.h"
 #include "cli/table.h"
 #include "inference/training/model_file.h"
+#include "io/json.h"
 #include "series/error.h"
-#include "series/json.h"
 
 namespace foresail {
 namespace {

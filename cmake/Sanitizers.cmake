@@ -5,8 +5,8 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
   set_source_files_properties(inference/network/ops/tcn.cc TARGET_DIRECTORY foresail_network
     PROPERTIES COMPILE_OPTIONS -fno-sanitize=undefined,fuzzer-no-link)
   # RapidJSON 1.1 adds to a null pointer to learn that its stack is yet to be allocated.
-  set_source_files_properties(remote_read/wire/json.cc remote_read/wire/matrix_reply.cc series/json.cc
-    series/text.cc series/trace/query_output.cc
+  set_source_files_properties(remote_read/wire/json.cc remote_read/wire/matrix_reply.cc io/json.cc
+    io/text.cc io/trace/query_output.cc
     TARGET_DIRECTORY foresail_remote_read foresail_series PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
 

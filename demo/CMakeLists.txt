@@ -2,7 +2,7 @@ find_package(civetweb CONFIG REQUIRED)
 
 foresail_library(demo
   SOURCES generated_load.cc load.cc shop.cc
-  USES series
+  USES io series
   PRIVATE fmt::fmt)
 
 add_executable(demo_shop main.cc)

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "io/trace/trace.h"
 #include "series/time.h"
-#include "series/trace/trace.h"
 
 namespace foresail::demo {
 

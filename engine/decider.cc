@@ -102,6 +102,7 @@ void Decider::Rewind(const EngineSettings& settings) {
 }
 
 void Decider::NoteStopped() {
+  inflation_.reset();  // What runs may have been needed since.
   if (stage_ != Stage::kLive) return;
   stage_ = Stage::kBehind;
   interim_ = {memory_, decided_until_};

@@ -42,6 +42,12 @@ class Decider {
   // The last recommendation no longer stands.
   void Withdraw();
 
+  // Its bounds may have changed, so the next observation must bring it again.
+  void ForgetWorkload() {
+    workload_.reset();
+    desired_.reset();
+  }
+
   // Until it has been through the history, and then through what a stopped process missed, nothing scales down.
   bool NeedsHistory() const { return sizing_ && stage_ == Stage::kNew; }
   bool IsBehind() const { return stage_ == Stage::kBehind; }

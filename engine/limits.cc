@@ -15,6 +15,14 @@ constexpr std::int64_t kMostHistorySteps = 1'500'000;
 
 }  // namespace
 
+void CheckLead(const Policy& policy, const EngineSettings& settings, std::string_view remedy) {
+  if (policy.Lead() <= settings.horizon) return;
+  throw InputError(fmt::format(
+      "startup {} and delay {} together are longer than the horizon of {}, so pods would come too late; {} {} or more",
+      FormatDuration(policy.startup), FormatDuration(policy.delay), FormatDuration(settings.horizon), remedy,
+      FormatDuration(StepsIn(policy.Lead(), settings.step) * settings.step)));
+}
+
 Duration FitHorizon(Duration horizon, Duration step) {
   return step * std::clamp<std::int64_t>(StepsIn(horizon, step), 1, std::min(kMostHorizonSteps, 24h / step));
 }

@@ -9,6 +9,9 @@ void CheckStep(Duration step);
 void CheckHorizon(const EngineSettings& settings);
 void CheckHistory(const EngineSettings& settings);
 
+// `remedy` is how to set the horizon, such as "give --horizon".
+void CheckLead(const Policy& policy, const EngineSettings& settings, std::string_view remedy);
+
 // The allowed horizon that is nearest to a default one.
 Duration FitHorizon(Duration horizon, Duration step);
 

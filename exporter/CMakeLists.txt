@@ -1,5 +1,5 @@
 find_package(prometheus-cpp CONFIG REQUIRED)
-find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS url)
 find_package(OpenSSL 3 REQUIRED)
 find_package(Snappy REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -13,7 +13,7 @@ foresail_library(exporter
     status/page.cc
     tcp/acceptor.cc tcp/client.cc tcp/slots.cc
   USES remote_read rules series
-  PRIVATE Boost::headers fmt::fmt OpenSSL::Crypto prometheus-cpp::core Snappy::snappy spdlog::spdlog ZLIB::ZLIB)
+  PRIVATE Boost::headers Boost::url fmt::fmt OpenSSL::Crypto prometheus-cpp::core Snappy::snappy spdlog::spdlog ZLIB::ZLIB)
 target_compile_definitions(foresail_exporter PRIVATE FORESAIL_VERSION="${PROJECT_VERSION}")
 
 foresail_embed(foresail_exporter kChartJs ${CHART_JS})

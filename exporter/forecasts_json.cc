@@ -1,7 +1,7 @@
 #include "exporter/forecasts_json.h"
 
 #include "exporter/series_labels.h"
-#include "series/json.h"
+#include "io/json.h"
 
 namespace foresail {
 namespace {

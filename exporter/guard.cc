@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "io/text.h"
 #include "remote_read/http/secrets.h"
 #include "series/error.h"
-#include "series/text.h"
 
 namespace foresail {
 namespace {

@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 
 #define ZLIB_CONST
+#include <boost/url/pct_string_view.hpp>
 #include <zlib.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
 namespace foresail {
@@ -33,18 +33,10 @@ std::string Gzip(std::string_view text) {
   return packed;
 }
 
-// A "%" without two hexadecimal digits stands for itself.
+// Text with a "%" that lacks its two hexadecimal digits stands for itself.
 std::string PercentDecode(std::string_view text) {
-  std::string decoded;
-  while (!text.empty()) {
-    const std::string_view digits = text.substr(1, 2);
-    unsigned char byte = 0;
-    const bool escaped = text.front() == '%' && digits.size() == 2 &&
-                         std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
-    decoded += escaped ? static_cast<char>(byte) : text.front();
-    text.remove_prefix(escaped ? 3 : 1);
-  }
-  return decoded;
+  const auto encoded = boost::urls::make_pct_string_view(text);
+  return encoded ? encoded->decode() : std::string(text);
 }
 
 }  // namespace

@@ -11,10 +11,10 @@
 #include <spdlog/spdlog.h>
 
 #include <array>
-#include <charconv>
 #include <thread>
 
 #include "exporter/tcp/acceptor.h"
+#include "io/address.h"
 #include "series/error.h"
 
 namespace foresail {
@@ -87,19 +87,18 @@ void HangUp(const std::shared_ptr<TcpClient>& client) {
 }
 
 tcp::endpoint Resolve(const std::string& address) {
-  const std::size_t colon = address.find(':');
-  const std::string port = colon == std::string::npos ? "" : address.substr(colon + 1);
-  std::uint16_t number = 0;
-  const auto [end, error] = std::from_chars(port.data(), port.data() + port.size(), number);
-  if (error != std::errc{} || end != port.data() + port.size() || address.find(',') != std::string::npos) {
+  const std::optional<Address> parsed = ParseAddress(address);
+  if (!parsed || parsed->host.starts_with('[')) {
     throw InputError(fmt::format(
         "--web.listen-address: \"{}\" is not an IPv4 address and port; write it as 127.0.0.1:9477, or :9477 for every "
         "interface",
         address));
   }
-  if (colon == 0) return {tcp::v4(), number};
+  if (parsed->host.empty()) return {tcp::v4(), parsed->port};
   asio::io_context io;
-  return *tcp::resolver(io).resolve(tcp::v4(), address.substr(0, colon), port, tcp::resolver::numeric_service).begin();
+  return *tcp::resolver(io)
+              .resolve(tcp::v4(), parsed->host, std::to_string(parsed->port), tcp::resolver::numeric_service)
+              .begin();
 }
 
 }  // namespace

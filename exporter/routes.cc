@@ -35,7 +35,8 @@ WebResponse Routes::Handle(const WebRequest& request) {
 
 WebResponse Routes::Get(const WebRequest& request) {
   const std::string_view path = request.path;
-  if (path == "/metrics") return {200, RenderMetrics(snapshot_()), "text/plain; version=0.0.4; charset=utf-8"};
+  if (path == "/metrics")
+    return {200, RenderMetrics(snapshot_(), more_metrics_), "text/plain; version=0.0.4; charset=utf-8"};
   if (path == "/api/v1/forecasts")
     return {200, RenderForecasts(snapshot_(), request.Parameter("rule")), "application/json"};
   if (path == "/") return StatusPage(snapshot_(), request);

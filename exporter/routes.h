@@ -4,17 +4,18 @@
 #include <functional>
 
 #include "exporter/http_server.h"
+#include "exporter/metrics/render.h"
 #include "exporter/read/endpoint.h"
 #include "rules/live/snapshot.h"
 
 namespace foresail {
 
-// Answers each of our routes from a snapshot. Thread-safe if its two functions are.
+// Answers each of our routes from a snapshot. Thread-safe if its functions are.
 class Routes {
  public:
   // `reload` throws InputError. Without one, /-/reload is forbidden.
-  Routes(std::function<Snapshot()> snapshot, std::function<void()> reload)
-      : snapshot_(std::move(snapshot)), reload_(std::move(reload)) {}
+  Routes(std::function<Snapshot()> snapshot, std::function<void()> reload, MoreMetrics more_metrics = {})
+      : snapshot_(std::move(snapshot)), reload_(std::move(reload)), more_metrics_(std::move(more_metrics)) {}
 
   WebResponse Handle(const WebRequest& request);
 
@@ -25,6 +26,7 @@ class Routes {
 
   std::function<Snapshot()> snapshot_;
   std::function<void()> reload_;
+  MoreMetrics more_metrics_;
   ReadEndpoint read_{snapshot_};
   std::atomic<bool> was_ready_ = false;
 };

@@ -7,10 +7,10 @@
 #include <array>
 #include <cctype>
 
+#include "io/text.h"
 #include "series/error.h"
 #include "series/hash.h"
 #include "series/labels.h"
-#include "series/text.h"
 
 namespace foresail {
 namespace {

@@ -1,8 +1,6 @@
-pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
-
 foresail_library(promql
   SOURCES
     compose.cc inspect.cc lexer.cc load.cc local_expr.cc matcher.cc pod_join.cc sampling.cc shape.cc
     syntax.cc terms.cc total.cc write.cc
-  USES series
+  USES io series
   PRIVATE PkgConfig::RE2 fmt::fmt)

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <utility>
 
+#include "io/text.h"
 #include "promql/write.h"
 #include "series/error.h"
-#include "series/text.h"
 
 namespace foresail {
 namespace {

@@ -1,4 +1,4 @@
-find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS url)
 find_package(OpenSSL 3 REQUIRED)
 find_package(Snappy REQUIRED)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET GLOBAL libisal)
@@ -12,6 +12,6 @@ foresail_library(remote_read
     http/tls.cc http/transport.cc http/url.cc
     wire/frames.cc wire/json.cc wire/matrix_reply.cc wire/read_reply.cc wire/read_request.cc wire/sample.cc
     wire/xor_chunk.cc
-  USES promql
-  PRIVATE Boost::headers OpenSSL::SSL PkgConfig::ISAL PkgConfig::RE2 Snappy::snappy Threads::Threads fmt::fmt
+  USES io promql
+  PRIVATE Boost::headers Boost::url OpenSSL::SSL PkgConfig::ISAL PkgConfig::RE2 Snappy::snappy Threads::Threads fmt::fmt
     spdlog::spdlog ${CCTZ_LIBRARY})

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/text.h"
 #include "remote_read/wire/excerpt.h"
-#include "series/text.h"
 
 namespace foresail {
 namespace {

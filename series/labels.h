@@ -16,6 +16,7 @@ struct Label {
   std::string value;
 
   std::strong_ordering operator<=>(const Label&) const = default;  // NOLINT(modernize-use-nullptr): a false finding.
+  void Persist(auto& archive) { archive(name, value); }
 };
 
 // The identity of a series, sorted by name. As in Prometheus, an empty value is the same as no label.
@@ -38,6 +39,7 @@ class Labels {
   bool empty() const { return labels_.empty(); }
 
   std::strong_ordering operator<=>(const Labels&) const = default;  // NOLINT(modernize-use-nullptr): as above.
+  void Persist(auto& archive) { archive(labels_); }
 
  private:
   std::vector<Label> labels_;

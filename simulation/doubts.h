@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "series/trace/trace.h"
+#include "io/trace/trace.h"
 
 namespace foresail {
 

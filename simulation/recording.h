@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/engine.h"
-#include "series/trace/trace.h"
+#include "io/trace/trace.h"
 
 namespace foresail {
 

@@ -3,6 +3,7 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 add_subdirectory(series)
+add_subdirectory(io)
 add_subdirectory(bench)
 add_subdirectory(demo)
 add_subdirectory(promql)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <sstream>
 #include <system_error>
 
 #include "bench/faults/schedule.h"
@@ -14,14 +15,16 @@ class FakeDisk final : public Disk {
   // Both must outlive it.
   FakeDisk(const Schedule& schedule, const Timestamp& now) : schedule_(schedule), now_(now) {}
 
-  std::optional<std::string> Read(const std::filesystem::path& path, std::size_t /*max_bytes*/) override {
-    if (Has(Kind::kLostDisk)) files_.clear();
+  std::unique_ptr<std::istream> Open(const std::filesystem::path& path) override {
+    if (Has(Kind::kLostDisk)) files_.erase(path);
     const auto file = files_.find(path);
-    return file == files_.end() ? std::nullopt : std::optional(file->second);
+    return file == files_.end() ? nullptr : std::make_unique<std::istringstream>(file->second);
   }
 
-  void Write(const std::filesystem::path& path, std::string_view content) override {
+  void Write(const std::filesystem::path& path, const std::function<std::string()>& next_piece) override {
     RefuseIfFull();
+    std::string content;
+    for (std::string piece = next_piece(); !piece.empty(); piece = next_piece()) content += piece;
     files_[path] = Has(Kind::kTornWrite) ? content.substr(0, content.size() / 2) : content;
   }
 

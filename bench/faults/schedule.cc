@@ -27,8 +27,8 @@ Duration DrawClockError(Dice& dice) {
   return dice.Between(most / 10, most) * (dice.OneIn(2) ? 1 : -1);
 }
 
-Fault DrawFault(Dice& dice, Timestamp start, bool uses_disk) {
-  const auto last_kind = static_cast<int>(uses_disk ? kLostDisk : kCrash);
+Fault DrawFault(Dice& dice, Timestamp start) {
+  const auto last_kind = static_cast<int>(kLostDisk);
   Fault fault{.kind = dice.OneIn(6) ? kCrash : static_cast<Kind>(dice.Between(0, last_kind))};
   fault.from = dice.OneIn(8) ? start : start + dice.Between(0s, kStorm - 1min) / kTick * kTick;
   const Duration longest = dice.Pick(std::array<Duration, 3>{1min, 5min, 20min});
@@ -47,8 +47,14 @@ Fault DrawFault(Dice& dice, Timestamp start, bool uses_disk) {
     fault.to = fault.from + kTick;
   }
   if (fault.kind == kClockJump) fault.amount = DrawClockError(dice);
-  if (fault.kind == kTornWrite || fault.kind == kFullDisk) fault.from = start;  // That is when models are saved.
+  if (fault.kind >= kTornWrite && dice.OneIn(3)) fault.from = start;  // That is when models are saved.
   return fault;
+}
+
+// Only a restart finds what has become of the disk.
+Fault DrawCrashIn(Dice& dice, const Fault& of_disk) {
+  const Timestamp from = of_disk.from + dice.Between(0s, of_disk.to - of_disk.from - kTick) / kTick * kTick;
+  return {.kind = kCrash, .from = from, .to = from + kTick};
 }
 
 // A server that can answer a live read may fail under a start's reads of history. By chance the two would seldom meet.
@@ -64,8 +70,10 @@ Schedule::Schedule(std::uint64_t schedule_seed) : seed(schedule_seed) {
   plain_policy = dice.Pick(std::array{"reactive", "reactive", "foresail", "twin"});
   plain_has_current = !dice.OneIn(3);
   learner_trains = dice.OneIn(4);
+  learner_has_slo = dice.OneIn(3);
   for (std::int64_t left = dice.Between(1, 12); left > 0; --left) {
-    faults.push_back(DrawFault(dice, start, learner_trains));
+    faults.push_back(DrawFault(dice, start));
+    if (faults.back().kind >= kTornWrite) faults.push_back(DrawCrashIn(dice, faults.back()));
     if (faults.back().kind == kCrash && dice.OneIn(4)) faults.push_back(DrawHistoryOutage(dice, faults.back(), calm()));
   }
   std::stable_sort(faults.begin(), faults.end(), [](const Fault& a, const Fault& b) { return a.from < b.from; });
@@ -73,9 +81,8 @@ Schedule::Schedule(std::uint64_t schedule_seed) : seed(schedule_seed) {
 
 Schedule Schedule::ForBystanderAlone() const {
   Schedule alone = *this;
-  std::erase_if(alone.faults, [](const Fault& fault) {
-    return fault.rule != kEveryRule || fault.kind == kBrokenRuleFile || fault.kind >= kTornWrite;
-  });
+  std::erase_if(alone.faults,
+                [](const Fault& fault) { return fault.rule != kEveryRule || fault.kind == kBrokenRuleFile; });
   return alone;
 }
 
@@ -99,9 +106,10 @@ std::string Schedule::RuleFile(Timestamp now) const {
     const char* name = kRuleNames[rule];
     return fmt::format(
         "  - {{name: {0}, expr: 'sum by (app) (rate({0}_total[1m]))', outlook: 0s, {1},\n"
-        "     scale: {{policy: {2}, target: 10, min: 2, max: {3}{4}}}}}\n",
+        "     scale: {{policy: {2}, {5}, min: 2, max: {3}{4}}}}}\n",
         name, keys, policy, (rule == kBystander ? 40 : 1000) + (Find(kChangedRule, rule, now) ? 5 : 0),
-        HasCurrent(rule) ? fmt::format(", current: {}_replicas", name) : "");
+        HasCurrent(rule) ? fmt::format(", current: {}_replicas", name) : "",
+        rule == kLearner && learner_has_slo ? "slo: {latency: 1s, service_time: 100ms}, hold: 5m" : "target: 10");
   };
   return "prometheus: {url: 'http://127.0.0.1:1'}\ngroups:\n- name: shop\n  rules:\n" +
          describe(kBystander, "model: holt, history: 1h", "foresail") +
@@ -110,8 +118,8 @@ std::string Schedule::RuleFile(Timestamp now) const {
 }
 
 std::string Schedule::Describe() const {
-  std::string text = fmt::format("seed {}: plain has policy {}, {} current\n", seed, plain_policy,
-                                 plain_has_current ? "with" : "without");
+  std::string text = fmt::format("seed {}: plain has policy {}, {} current; learner has {}\n", seed, plain_policy,
+                                 plain_has_current ? "with" : "without", learner_has_slo ? "an slo" : "a target");
   for (const Fault& fault : faults) {
     text += fmt::format("  {:7.0f}s to {:5.0f}s: {}{} for {}{}\n", Seconds(fault.from - start),
                         Seconds(fault.to - start), kKindNames[static_cast<std::size_t>(fault.kind)],

@@ -88,6 +88,7 @@ struct Schedule {
   std::string plain_policy;
   bool plain_has_current = false;
   bool learner_trains = false;  // That is slow, so most schedules do without.
+  bool learner_has_slo = false;
   std::vector<Fault> faults;
 };
 

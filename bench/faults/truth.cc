@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "scaling/queueing/sizing.h"
+
 namespace foresail::faults {
 namespace {
 
@@ -42,7 +44,7 @@ bool IsLoss(const Fault* fault) { return IsAny(fault, {kPartialReply, kUnscraped
 // Whether the rule loses its memory, or may.
 bool StartsBetween(const Schedule& schedule, const App& app, Timestamp first, Timestamp last) {
   return (first <= schedule.start + kTick && last >= schedule.start) ||
-         HasAny(schedule.During(app.rule, first - 1min, last), {kCrash, kChangedRule, kClockJump});
+         HasAny(schedule.During(app.rule, first - 1min, last), {kCrash, kClockJump});
 }
 
 // Whether the fault makes the load read low, with nothing in the data to show it.
@@ -76,7 +78,9 @@ bool IsBeyondTelling(const Schedule& schedule, const App& app, const Fault& faul
 int Bound(const std::optional<Setting>& setting) { return static_cast<int>(std::get<double>(*setting)); }
 
 int Need(const RuleConfig& rule, double load) {
-  const double replicas = std::ceil(0.999 * load / std::get<double>(*rule.scale->target));
+  const std::optional<Slo> slo = FixedSlo(rule);
+  const double replicas =
+      slo ? FewestReplicas(0.999 * load, *slo) : std::ceil(0.999 * load / std::get<double>(*rule.scale->target));
   return static_cast<int>(std::clamp<double>(replicas, Bound(rule.scale->min), Bound(rule.scale->max)));
 }
 

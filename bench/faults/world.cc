@@ -37,7 +37,6 @@ class LendingRunner final : public Runner {
   explicit LendingRunner(Rules& rules) : rules_(rules) {}
   ~LendingRunner() override { rules_.clear(); }
   void Run(const Rules& rules) override { rules_ = rules; }
-  void Plan(const std::vector<std::shared_ptr<LivePlacement>>& /*placements*/) override {}
 
  private:
   Rules& rules_;
@@ -101,7 +100,7 @@ class World {
     backend_.emplace(folder_.Write("rules.yml", file_),
                      Surroundings{.clock = [this] { return now_ + clock_error_; },
                                   .connect = [this](const ClientConfig&) { return prometheus_; },
-                                  .store = std::make_shared<ModelStore>("models", disk_),
+                                  .storage = std::make_shared<Storage>("models", disk_),
                                   .runner = std::make_unique<LendingRunner>(rules_)});
   }
 
@@ -112,15 +111,10 @@ class World {
     if (file == file_ || !busy_.empty()) return;
     file_ = file;
     folder_.Write("rules.yml", file_);
-    const Rules before = rules_;
     try {
       backend_->Reload();
     } catch (const InputError&) {
-      return;
-    }
-    for (std::size_t i = 0; i < referees_.size(); ++i) {
-      const Rule rule = prometheus_->apps()[i].rule;
-      if (rules_.at(rule)->config() != before.at(rule)->config()) referees_[i].NoteRestart();
+      // The old rules run on.
     }
   }
 
@@ -133,6 +127,7 @@ class World {
     Check();
     for (int pieces = 0; pieces < kCatchUpsPerTick && rule.CatchUp();) ++pieces;
     rule.TrainIfDue();
+    rule.SaveIfDue();
     busy_.erase(which);
   }
 

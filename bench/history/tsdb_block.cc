@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <protozero/varint.hpp>
 
+#include "io/files.h"
 #include "remote_read/wire/frames.h"
-#include "series/files.h"
 #include "tests/remote_read/wire_encoder.h"
 
 namespace foresail {

@@ -2,7 +2,7 @@ find_package(CLI11 CONFIG REQUIRED)
 
 foresail_library(paper
   SOURCES dataset.cc experiments.cc report.cc training.cc windows.cc
-  USES network series
+  USES io network series
   PRIVATE fmt::fmt)
 
 add_executable(paper_bench main.cc)

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "bench/paper/moments.h"
+#include "io/trace/trace.h"
 #include "series/error.h"
-#include "series/trace/trace.h"
 
 namespace foresail::paper {
 namespace {

@@ -8,7 +8,7 @@
 #include "rules/live/history_loader.h"
 #include "rules/live/join.h"
 #include "rules/live/load_shapes.h"
-#include "rules/live/model_store.h"
+#include "rules/live/storage.h"
 #include "scaling/queueing/notation.h"
 #include "scaling/queueing/queue.h"
 #include "series/error.h"

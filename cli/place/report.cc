@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/table.h"
-#include "series/json.h"
+#include "io/json.h"
 
 namespace foresail {
 namespace {

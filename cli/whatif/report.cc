@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "cli/table.h"
+#include "io/json.h"
 #include "scaling/queueing/notation.h"
-#include "series/json.h"
 
 namespace foresail {
 namespace {

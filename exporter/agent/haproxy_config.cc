@@ -6,6 +6,7 @@
 #include <set>
 
 #include "exporter/agent/reply.h"
+#include "io/address.h"
 
 namespace foresail {
 namespace {
@@ -33,11 +34,11 @@ defaults
   timeout client {4}ms
   timeout server {4}ms)";
 
-std::string_view HostOf(std::string_view address) { return address.substr(0, address.find(':')); }
+std::string HostOf(std::string_view address) { return ParseAddress(address)->host; }
 std::string Reachable(const std::string& listener) {
   return HostOf(listener).empty() ? "127.0.0.1" + listener : listener;
 }
-std::string_view PortOf(std::string_view address) { return address.substr(address.find(':') + 1); }
+int PortOf(std::string_view address) { return ParseAddress(address)->port; }
 bool IsNamed(std::string_view address) { return HostOf(address).find_first_not_of("0123456789.") != std::string::npos; }
 
 // Names, paths and addresses were held to plain characters when they were read, so none needs quoting.

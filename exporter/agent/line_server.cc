@@ -5,10 +5,10 @@
 #include <boost/asio/write.hpp>
 #include <fmt/format.h>
 
-#include <charconv>
 #include <thread>
 
 #include "exporter/tcp/acceptor.h"
+#include "io/address.h"
 #include "series/error.h"
 
 namespace foresail {
@@ -24,13 +24,11 @@ constexpr int kMostConnections = 256;
 constexpr auto kPatience = 1s;
 
 tcp::endpoint ParseEndpoint(const std::string& address) {
-  const std::size_t colon = std::min(address.find(':'), address.size());
-  const std::string_view digits = std::string_view(address).substr(std::min(colon + 1, address.size()));
-  std::uint16_t port = 0;
-  const auto [end, port_error] = std::from_chars(digits.begin(), digits.end(), port);
-  error_code error;
-  const auto host = asio::ip::make_address_v4(colon == 0 ? "0.0.0.0" : address.substr(0, colon), error);
-  if (!error && port_error == std::errc{} && end == digits.end()) return {host, port};
+  if (const std::optional<Address> parsed = ParseAddress(address)) {
+    error_code error;
+    const auto host = asio::ip::make_address_v4(parsed->host.empty() ? "0.0.0.0" : parsed->host, error);
+    if (!error) return {host, parsed->port};
+  }
   throw InputError(fmt::format(
       "\"{}\" is not an IPv4 address and port; write it as 127.0.0.1:9478, or :9478 for every interface", address));
 }

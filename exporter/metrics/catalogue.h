@@ -79,7 +79,11 @@ inline constexpr Info kTrainings{"foresail_trainings_total", "Trainings complete
 inline constexpr Info kTrainingDuration{"foresail_last_training_duration_seconds", "How long the last training took."};
 inline constexpr Info kModelTimestamp{"foresail_model_timestamp_seconds",
                                       "The end of the history that the trained models saw."};
-inline constexpr Info kStorageFailures{"foresail_storage_failures_total", "Models that could not be saved or loaded."};
+inline constexpr Info kStorageFailures{"foresail_storage_failures_total",
+                                       "Models and checkpoints that could not be saved or loaded."};
+inline constexpr Info kCheckpointSize{"foresail_checkpoint_size_bytes",
+                                      "The size of the last checkpoint that was written."};
+inline constexpr Info kCheckpointDuration{"foresail_checkpoint_duration_seconds", "How long that took to write."};
 
 // For each placement.
 inline constexpr Info kRouteWeight{"foresail_route_weight",

@@ -32,6 +32,10 @@ void AddRule(const RuleSnapshot& rule, MetricsPage& page) {
   page.Add(metric::kTrainings, labels, counters.trainings);
   page.Add(metric::kTrainingDuration, labels, counters.last_training_seconds);
   page.Add(metric::kStorageFailures, labels, counters.storage_failures);
+  if (const auto& checkpoint = counters.last_checkpoint) {
+    page.Add(metric::kCheckpointSize, labels, checkpoint->bytes);
+    page.Add(metric::kCheckpointDuration, labels, checkpoint->seconds);
+  }
   if (rule.trained_until) page.Add(metric::kModelTimestamp, labels, UnixSeconds(*rule.trained_until));
 }
 

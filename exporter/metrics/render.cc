@@ -1,7 +1,6 @@
 #include "exporter/metrics/render.h"
 
 #include "exporter/metrics/health.h"
-#include "exporter/metrics/placement.h"
 #include "exporter/series_labels.h"
 
 namespace foresail {
@@ -97,10 +96,10 @@ void AddRule(const RuleSnapshot& rule, MetricsPage& page) {
 
 }  // namespace
 
-std::string RenderMetrics(const Snapshot& snapshot) {
+std::string RenderMetrics(const Snapshot& snapshot, const MoreMetrics& more) {
   MetricsPage page;
   for (const auto& rule : snapshot.rules) AddRule(*rule, page);
-  for (const auto& placement : snapshot.placements) AddPlacement(*placement, page);
+  if (more) more(page);
   AddHealth(snapshot, page);
   return std::move(page).Text();
 }

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "exporter/forecasts_json.h"
+#include "io/html.h"
 #include "scaling/explanation.h"
-#include "series/html.h"
 
 namespace foresail {
 namespace {

@@ -8,9 +8,9 @@
 #include <set>
 #include <sstream>
 
+#include "io/text.h"
 #include "series/error.h"
 #include "series/labels.h"
-#include "series/text.h"
 
 namespace foresail {
 namespace {

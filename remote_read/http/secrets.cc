@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "io/files.h"
+#include "io/text.h"
 #include "series/error.h"
-#include "series/files.h"
-#include "series/text.h"
 
 namespace foresail {
 namespace {

@@ -1,7 +1,7 @@
 #include "rules/config/client.h"
 
+#include "io/text.h"
 #include "remote_read/prometheus_source.h"
-#include "series/text.h"
 
 namespace foresail {
 namespace {

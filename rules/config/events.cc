@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "io/text.h"
 #include "scaling/queueing/slo.h"
-#include "series/text.h"
 
 namespace foresail {
 namespace {

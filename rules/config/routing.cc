@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "io/address.h"
 #include "rules/config/names.h"
 
 namespace foresail {
@@ -17,11 +18,10 @@ constexpr Duration kLongestHeadStart = 8min;  // HAProxy's offsets end soon afte
 
 enum class Use { kListen, kConnect };
 
-std::string ParseAddress(const YamlValue& value, Use use) {
-  static const RE2 address(R"(([[:alnum:]][\w.-]{0,252})?:([1-9]\d{0,4}))");
-  std::string host;
-  int port = 0;
-  if (RE2::FullMatch(value.Text(), address, &host, &port) && port <= 65535 && (use == Use::kListen || !host.empty())) {
+std::string ReadAddress(const YamlValue& value, Use use) {
+  const std::optional<Address> address = ParseAddress(value.Text());
+  if (address && address->port > 0 && !address->host.starts_with('[') &&
+      (use == Use::kListen || !address->host.empty())) {
     return value.Text();
   }
   value.Refuse(fmt::format("{} cannot be {}; write a host name or IPv4 address and a port, such as 10.0.0.5:8080",
@@ -62,13 +62,13 @@ std::vector<ClassRouting> ParseClasses(const YamlValue& list, const placement::P
 }
 
 void ParseListeners(const YamlValue& section, Routing& routing) {
-  if (const auto services = section.Find("services")) routing.services = ParseAddress(*services, Use::kListen);
-  if (const auto queue = section.Find("queue")) routing.queue = ParseAddress(*queue, Use::kListen);
-  if (const auto metrics = section.Find("metrics")) routing.metrics = ParseAddress(*metrics, Use::kListen);
+  if (const auto services = section.Find("services")) routing.services = ReadAddress(*services, Use::kListen);
+  if (const auto queue = section.Find("queue")) routing.queue = ReadAddress(*queue, Use::kListen);
+  if (const auto metrics = section.Find("metrics")) routing.metrics = ReadAddress(*metrics, Use::kListen);
   // HAProxy would share a port between two listeners without a word.
-  std::set<std::string> taken;
+  std::set<std::uint16_t> taken;
   const auto take = [&](const std::string& address, const YamlValue& place) {
-    const std::string port = address.substr(address.find(':') + 1);
+    const std::uint16_t port = ParseAddress(address)->port;
     if (taken.insert(port).second) return;
     place.Refuse(
         fmt::format("port {} is used twice; give each entry, `services` ({}), `queue` ({}) and `metrics` ({}) its own",
@@ -77,7 +77,7 @@ void ParseListeners(const YamlValue& section, Routing& routing) {
   for (const std::string& address : {routing.services, routing.queue, routing.metrics}) take(address, section);
   const YamlValue entries = section.Require("entries", "{desktop: ':8081', mobile: ':8082'}");
   for (const YamlValue& entry : entries.Entries()) {
-    routing.entries.push_back({CheckPlainName(entry.key(), entry), ParseAddress(entry, Use::kListen)});
+    routing.entries.push_back({CheckPlainName(entry.key(), entry), ReadAddress(entry, Use::kListen)});
     take(routing.entries.back().address, entry);
   }
   if (routing.entries.empty() || routing.entries.size() > kMostEntries) {
@@ -92,13 +92,13 @@ std::optional<Routing> ParseRouting(const YamlValue& file, const placement::Prob
   Routing routing{.classes = ParseClasses(*file.Find("classes"), problem)};
   for (const YamlValue& item : file.Find("instances")->Items()) {
     if (!section && !item.Find("address")) continue;
-    routing.addresses.push_back(ParseAddress(item.Require("address", "10.0.0.5:8080"), Use::kConnect));
+    routing.addresses.push_back(ReadAddress(item.Require("address", "10.0.0.5:8080"), Use::kConnect));
   }
   if (!section) return std::nullopt;
   section->AllowKeys({"entries", "services", "queue", "metrics", "agent", "health_path", "max_requests",
                       "max_connections", "timeout"});
   ParseListeners(*section, routing);
-  if (const auto agent = section->Find("agent")) routing.agent = ParseAddress(*agent, Use::kConnect);
+  if (const auto agent = section->Find("agent")) routing.agent = ReadAddress(*agent, Use::kConnect);
   if (const auto path = section->Find("health_path")) routing.health_path = ParsePath(*path);
   if (const auto most = section->Find("max_requests")) routing.max_requests = most->WholeNumber(1, 100'000);
   if (const auto most = section->Find("max_connections")) routing.max_connections = most->WholeNumber(1, 100'000);

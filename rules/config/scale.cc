@@ -2,6 +2,7 @@
 
 #include <cctype>
 
+#include "engine/limits.h"
 #include "promql/inspect.h"
 #include "promql/load.h"
 #include "rules/config/events.h"
@@ -81,14 +82,8 @@ Policy ParsePolicy(const YamlValue& section, const RuleConfig& rule) {
   if (const auto capacity = section.Find("capacity")) policy.capacity = capacity->Number(1e-12, 1e18);
   if (const auto events = section.Find("events")) policy.events = ParseEvents(*events);
 
-  const EngineSettings& engine = rule.engine;
-  if (policy.Lead() > engine.horizon) {
-    section.Find("startup").value_or(section).Refuse(fmt::format(
-        "startup {} and delay {} together are longer than the horizon of {}, so pods would come too late; set horizon "
-        "to {} or more",
-        FormatDuration(policy.startup), FormatDuration(policy.delay), FormatDuration(engine.horizon),
-        FormatDuration(StepsIn(policy.Lead(), engine.step) * engine.step)));
-  }
+  WithPlace(section.Find("startup").value_or(section).Place(),
+            [&] { CheckLead(policy, rule.engine, "set horizon to"); });
   return policy;
 }
 

@@ -10,8 +10,8 @@
 #include <sstream>
 #include <utility>
 
-#include "series/files.h"
-#include "series/text.h"
+#include "io/files.h"
+#include "io/text.h"
 
 namespace foresail {
 namespace {

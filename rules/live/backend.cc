@@ -6,15 +6,25 @@
 
 #include "remote_read/prometheus_source.h"
 #include "rules/live/scheduler.h"
-#include "rules/placement/live_placement.h"
 #include "series/error.h"
 
 namespace foresail {
+namespace {
+
+// New credentials or timeouts leave the history as it is, but a header may name another tenant.
+std::string IdentityOf(const ClientConfig& client) {
+  std::string identity = client.url;
+  for (const auto& [name, value] : client.headers)
+    identity += fmt::format("\n{}: {} {}", name, value.value, value.file.string());
+  return identity;
+}
+
+}  // namespace
 
 Surroundings RealSurroundings(const std::filesystem::path& storage_path) {
   return {.clock = WallClock,
           .connect = ConnectToPrometheus,
-          .store = storage_path.empty() ? nullptr : OpenModelFolder(storage_path),
+          .storage = storage_path.empty() ? nullptr : OpenStorage(storage_path),
           .runner = std::make_unique<Scheduler>()};
 }
 
@@ -39,9 +49,9 @@ void Backend::Reload() {
 
 void Backend::Apply(Config config) {
   if (!source_ || config.prometheus != client_) source_ = surroundings_.connect(config.prometheus);
-  // New credentials or timeouts leave the history as it is, but a header may name another tenant.
-  const bool same_data = config.prometheus.url == client_.url && config.prometheus.headers == client_.headers;
-  client_ = std::move(config.prometheus);
+  const std::string server = IdentityOf(config.prometheus);
+  const bool same_data = server == IdentityOf(client_);
+  client_ = config.prometheus;
 
   std::map<std::string_view, std::shared_ptr<LiveRule>> running;
   for (const auto& rule : rules_) running.emplace(rule->config().name, rule);
@@ -56,43 +66,24 @@ void Backend::Apply(Config config) {
       rules.push_back(old);
       ++unchanged;
     } else {
-      auto trained = old && LearnAlike(old->config(), rule) ? old->trained() : nullptr;
       rules.push_back(std::make_shared<LiveRule>(std::move(rule), source_, surroundings_.clock,
-                                                 surroundings_.store.get(), goals_, std::move(trained), shard_));
+                                                 surroundings_.storage.get(), goals_, Lineage{server, shard_, old}));
     }
   }
   spdlog::info("loaded {}: rules={} unchanged={}", config_file_.string(), rules.size(), unchanged);
   surroundings_.runner->Run(rules);
-  std::vector<std::shared_ptr<LivePlacement>> placements;
-  for (auto& placement : config.placements) {
-    if (shard_.RunsGroup(placement->group)) placements.push_back(Succeed(std::move(placement), rules));
-  }
-  surroundings_.runner->Plan(placements);
+  if (surroundings_.follower) surroundings_.follower({config, rules, source_});
 
   const std::scoped_lock lock(mutex_);
   rules_.swap(rules);
-  placements_.swap(placements);
   reload_.error.clear();
   reload_.last_success = surroundings_.clock();
 }
 
-// A placement that goes on from its group's last, so that a reload moves no traffic.
-std::shared_ptr<LivePlacement> Backend::Succeed(std::shared_ptr<const PlacementConfig> config,
-                                                std::vector<std::shared_ptr<LiveRule>> rules) const {
-  std::erase_if(rules,
-                [&](auto& rule) { return !rule->config().feeds_placement || rule->config().group != config->group; });
-  const auto old = std::find_if(placements_.begin(), placements_.end(),
-                                [&](auto& one) { return one->config().group == config->group; });
-  return std::make_shared<LivePlacement>(std::move(config), source_, std::move(rules), surroundings_.clock,
-                                         old == placements_.end() ? nullptr : (*old)->snapshot());
-}
-
-std::vector<std::shared_ptr<const PlacementSnapshot>> Backend::TakePlacements() const {
-  const std::scoped_lock lock(mutex_);
-  std::vector<std::shared_ptr<const PlacementSnapshot>> snapshots;
-  snapshots.reserve(placements_.size());
-  for (const auto& one : placements_) snapshots.push_back(WithoutExpired(one->snapshot(), surroundings_.clock()));
-  return snapshots;
+void Backend::Stop() {
+  const std::scoped_lock reloading(reload_mutex_);
+  surroundings_.runner->Run({});
+  for (const auto& rule : rules_) rule->Save();
 }
 
 Snapshot Backend::TakeSnapshot() const {
@@ -101,7 +92,6 @@ Snapshot Backend::TakeSnapshot() const {
   const std::vector<std::shared_ptr<LiveRule>> rules = rules_;
   lock.unlock();
   for (const auto& rule : rules) snapshot.rules.push_back(WithoutExpired(rule->snapshot(), snapshot.now));
-  snapshot.placements = TakePlacements();
   return snapshot;
 }
 

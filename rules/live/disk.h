@@ -1,26 +1,28 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <fstream>
+#include <memory>
 #include <string>
 
-#include "series/files.h"
+#include "io/files.h"
 
 namespace foresail {
 
-// The files of a model store. The fault simulation puts a worse disk in its place. Thread-safe; failures throw.
+// The files of a Storage. The fault simulation puts a worse disk in its place. Thread-safe; failures throw.
 class Disk {
  public:
   virtual ~Disk() = default;
 
-  // Nothing if there is no such file.
-  virtual std::optional<std::string> Read(const std::filesystem::path& path, std::size_t max_bytes) {
-    return std::filesystem::exists(path) ? std::optional(ReadFile(path, max_bytes)) : std::nullopt;
+  // Null if there is no such file.
+  virtual std::unique_ptr<std::istream> Open(const std::filesystem::path& path) {
+    return std::filesystem::exists(path) ? std::make_unique<std::ifstream>(path, std::ios::binary) : nullptr;
   }
 
-  virtual void Write(const std::filesystem::path& path, std::string_view content) {
+  // As WriteFileAtomically.
+  virtual void Write(const std::filesystem::path& path, const std::function<std::string()>& next_piece) {
     std::filesystem::create_directories(path.parent_path());
-    WriteFileAtomically(path, content);
+    WriteFileAtomically(path, next_piece);
   }
 
   virtual void Rename(const std::filesystem::path& from, const std::filesystem::path& to) {

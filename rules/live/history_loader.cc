@@ -38,9 +38,10 @@ std::int64_t HistoryLoader::LongestSlice(std::size_t series) const {
   return std::max<std::int64_t>(1, std::min(wanted, kMostValuesPerSlice / columns) / reader_.instants_per_step());
 }
 
-void HistoryLoader::Rewind() {
-  next_ = std::numeric_limits<StepIndex>::min();
-  reread_from_.reset();
+void HistoryLoader::Seek(const HistoryPosition& position) {
+  next_ = position.next;
+  reread_from_ = position.reread_from;
+  reader_.set_first_health_report(position.first_health_report);
 }
 
 void HistoryLoader::LoadSlice(Timestamp now, std::size_t series, const std::stop_token& stop) {

@@ -9,24 +9,26 @@
 namespace foresail {
 namespace {
 
-constexpr std::size_t kMostProblemsLogged = 10;
 constexpr int kMostInstantsInOpenStep = 240;
 constexpr double kSecondsOfSlowWork = 0.5;  // Then other rules have their turn.
 
 }  // namespace
 
-LiveRule::LiveRule(RuleConfig config, std::shared_ptr<SeriesSource> source, Clock clock, ModelStore* store,
-                   GoalBoard& goals, std::shared_ptr<const Trained> trained, Shard shard)
+LiveRule::LiveRule(RuleConfig config, std::shared_ptr<SeriesSource> source, Clock clock, Storage* storage,
+                   GoalBoard& goals, Lineage lineage)
     : config_(std::make_shared<const RuleConfig>(std::move(config))),
       clock_(std::move(clock), config_->interval),
-      store_(store),
+      storage_(storage),
+      basis_(BasisOf(*config_, lineage.server, lineage.shard)),
       goals_(goals),
       source_(std::move(source)),
-      reader_(*config_, source_, shard),
+      reader_(*config_, source_, lineage.shard),
+      predecessor_(std::move(lineage.predecessor)),
       loader_(*config_, reader_, std::bind_front(&LiveRule::Record, this)),
       engine_(std::make_unique<Engine>(config_->engine)),
-      training_{.result = std::move(trained)} {
-  if (store_) ConsiderModels("--storage.path", [&] { return store_->Load(*config_); });
+      progress_{.basis = basis_} {
+  if (predecessor_ && LearnAlike(predecessor_->config(), *config_)) training_.result = predecessor_->trained();
+  if (storage_) ConsiderModels("--storage.path", [&] { return storage_->LoadModels(*config_); });
   if (!config_->model_file.empty()) ConsiderModels("model_file", [&] { return LoadModelFile(*config_); });
   ExchangeModels();
   Publish({.evaluated = clock_.Now()});
@@ -40,12 +42,13 @@ void LiveRule::ConsiderModels(std::string_view origin, const std::function<std::
     spdlog::info("rule {}: loaded from {} the models trained up to {}", config_->name, origin,
                  FormatTime(found->until));
   } catch (const std::exception& error) {
-    ++training_.storage_failures;
+    NoteStorageFailure();
     spdlog::warn("rule {}: {}", config_->name, error.what());
   }
 }
 
 void LiveRule::Evaluate(const std::stop_token& stop, int missed) {
+  Begin();
   evaluating_ = true;
   // A new step is worth waiting for only while such reads go well. Otherwise it is left to CatchUp.
   if (const std::unique_lock history(history_mutex_, std::try_to_lock); history && history_in_step_) {
@@ -59,6 +62,7 @@ void LiveRule::Evaluate(const std::stop_token& stop, int missed) {
 
 void LiveRule::EvaluateAt(Timestamp now, const std::stop_token& stop) {
   if (clock_.Judge(now) != ClockWatch::Verdict::kSound) return Abstain(now);
+  progress_.evaluated = std::max(progress_.evaluated, now);
   const Stopwatch stopwatch;
   RuleSnapshot snapshot{.evaluated = now};
   const auto failures_before = source_.counters().failures;
@@ -89,7 +93,7 @@ void LiveRule::EvaluateAt(Timestamp now, const std::stop_token& stop) {
   ExchangeModels();
   snapshot.series = engine_->Evaluate(
       now, samples, [&](std::span<const Demand> ours, bool fresh) { return goals_.Share(*config_, now, ours, fresh); });
-  LogProblems(snapshot, samples);
+  log_.Note(config_->name, snapshot, samples);
   snapshot.state_without_series = engine_->series().empty() ? State::kWarming : State::kStale;
   snapshot.is_all_elsewhere = snapshot.series.empty() && snapshot.problem.empty();
   snapshot.settled = failed || history_read_;
@@ -106,7 +110,7 @@ void LiveRule::Abstain(Timestamp now) {
       .state_without_series = State::kStale,
       .problem = "the clock has been set back, so no load that is read is known to be fresh; check NTP",
       .settled = true};
-  LogProblems(snapshot, {});
+  log_.Note(config_->name, snapshot, {});
   engine_->Withdraw();
   source_answers_ = false;
   ++counters_.evaluations;
@@ -117,7 +121,9 @@ void LiveRule::Abstain(Timestamp now) {
 // As after a restart.
 void LiveRule::StartAfresh() {
   engine_ = std::make_unique<Engine>(config_->engine);
-  loader_.Rewind();
+  loader_.Seek({});
+  progress_ = {.basis = basis_};
+  ++generation_;
   clock_.Reset();
   history_in_step_ = history_read_ = source_answers_ = false;
 }
@@ -161,6 +167,7 @@ bool LiveRule::LoadHistory(Timestamp now, const std::stop_token& stop) {
 
   const std::scoped_lock lock(engine_mutex_);
   history_problem_ = problem;
+  progress_.position = loader_.position();
   if (history_in_step_) {
     engine_->CompleteHistory(loader_.WholeStepsAt(now));
     if (!history_read_) spdlog::info("rule {}: read the history of {} series", config_->name, engine_->series().size());
@@ -211,7 +218,7 @@ bool LiveRule::TrainIfDue(const std::stop_token& stop) {
   bool stored = true;
   if (trained) spdlog::info("rule {}: trained on {} series in {:.1f}s", config_->name, job.series.size(), seconds);
   try {
-    if (trained && store_) store_->Save(*config_, *trained);
+    if (trained && storage_) storage_->SaveModels(*config_, *trained);
   } catch (const std::exception& error) {
     stored = false;
     spdlog::error("rule {}: {}; the models are in use, but a restart will train them again", config_->name,
@@ -224,31 +231,8 @@ bool LiveRule::TrainIfDue(const std::stop_token& stop) {
   training_.result = std::make_shared<const Trained>(*std::move(trained));
   ++training_.count;
   training_.last_seconds = seconds;
-  training_.storage_failures += stored ? 0 : 1;
+  storage_failures_ += stored ? 0 : 1;
   return true;
-}
-
-// Each problem is logged when it begins, not at every evaluation that it lasts for.
-void LiveRule::LogProblems(const RuleSnapshot& snapshot, std::span<const LiveSample> samples) {
-  std::set<std::string> problems;
-  if (!snapshot.problem.empty()) problems.insert(snapshot.problem);
-  for (const std::string& warning : snapshot.warnings) {
-    if (problems.size() < kMostProblemsLogged) problems.insert(warning);
-  }
-  for (const SeriesStatus& series : snapshot.series) {
-    if (problems.size() < kMostProblemsLogged && series.belief.Has(Doubt::kNotTotal))
-      problems.insert(series.belief.not_total);
-  }
-  for (const LiveSample& sample : samples) {
-    if (problems.size() >= kMostProblemsLogged) break;
-    if (!sample.problem.empty()) problems.insert(sample.problem);
-    problems.insert(sample.unmatched.begin(), sample.unmatched.end());
-  }
-  for (const std::string& one : problems) {
-    if (!logged_problems_.contains(one)) spdlog::warn("rule {}: {}", config_->name, one);
-  }
-  if (problems.empty() && !logged_problems_.empty()) spdlog::info("rule {}: all is well again", config_->name);
-  logged_problems_ = std::move(problems);
 }
 
 void LiveRule::Publish(RuleSnapshot snapshot) {
@@ -261,7 +245,7 @@ void LiveRule::Publish(RuleSnapshot snapshot) {
   snapshot.training = DescribeTraining();
   snapshot.counters.trainings = training_.count;
   snapshot.counters.last_training_seconds = training_.last_seconds;
-  snapshot.counters.storage_failures = training_.storage_failures;
+  snapshot.counters.storage_failures = storage_failures_;
   previous = std::exchange(snapshot_, std::make_shared<const RuleSnapshot>(std::move(snapshot)));
 }
 

@@ -39,6 +39,9 @@ class RuleReader {
   // Any other query of the rule's. Throws ReadError.
   std::vector<GridSeries> Read(const std::string& expr, const TimeGrid& grid, const std::stop_token& stop);
 
+  // From a reader of the same load and service time, to save reading them again.
+  void TakeEstimates(RuleReader& other) { service_times_.Take(other.service_times_); }
+
   // How many series the last live read found, with other shards'.
   std::size_t series_found() const { return series_found_; }
 

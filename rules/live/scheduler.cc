@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "rules/live/cpus.h"
-#include "rules/placement/live_placement.h"
 #include "series/hash.h"
 
 namespace foresail {
@@ -22,21 +21,8 @@ constexpr std::size_t kEvaluationsAtOnce = 8;
 constexpr std::size_t kCatchUpsAtOnce = 2;
 constexpr Duration kHungAfter = 2s;
 constexpr std::size_t kMostThreads = 256;
-constexpr Duration kTrainingPoll = 250ms;
+constexpr Duration kPollEvery = 250ms;
 constexpr int kLowestPriority = 19;
-constexpr Duration kStartPoll = 50ms;
-
-void KeepPlanning(const std::stop_token& stop, const std::shared_ptr<LivePlacement>& placement) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any idle;
-  while (!stop.stop_requested()) {
-    const bool can_start = placement->CanStart();
-    const auto next = steady_clock::now() + (can_start ? placement->config().interval : kStartPoll);
-    if (can_start) placement->Evaluate(stop);
-    idle.wait_until(lock, stop, next, [] { return false; });
-  }
-}
 
 }  // namespace
 
@@ -77,6 +63,7 @@ struct Scheduler::Turn {
 Scheduler::Scheduler() {
   const std::scoped_lock lock(mutex_);
   for (int i = 0; i < SpareCpus(); ++i) threads_.emplace_back(std::bind_front(&Scheduler::Train, this));
+  threads_.emplace_back([this](const std::stop_token& stop) { Poll(stop, &LiveRule::SaveIfDue); });
   threads_.emplace_back(std::bind_front(&Scheduler::Work, this));
   idle_workers_ = 1;
 }
@@ -94,12 +81,6 @@ void Scheduler::Run(const std::vector<std::shared_ptr<LiveRule>>& rules) {
   }
   for (const auto& [rule, entry] : old) entry->cancel.request_stop();
   NoteChange();
-}
-
-void Scheduler::Plan(const std::vector<std::shared_ptr<LivePlacement>>& placements) {
-  const std::scoped_lock lock(planners_mutex_);
-  planners_.clear();
-  for (const auto& placement : placements) planners_.emplace_back(KeepPlanning, placement);
 }
 
 // Whoever takes work wakes the next, so one is enough.
@@ -164,13 +145,17 @@ void Scheduler::Perform(const Turn& turn, std::unique_lock<std::mutex>& lock) {
 
 void Scheduler::Train(const std::stop_token& stop) {
   setpriority(PRIO_PROCESS, gettid(), kLowestPriority);
+  Poll(stop, &LiveRule::TrainIfDue);
+}
+
+void Scheduler::Poll(const std::stop_token& stop, bool (LiveRule::*work_if_due)(const std::stop_token&)) {
   std::condition_variable_any idle;
   std::unique_lock lock(mutex_);
-  while (!idle.wait_for(lock, stop, kTrainingPoll, [&] { return stop.stop_requested(); })) {
+  while (!idle.wait_for(lock, stop, kPollEvery, [&] { return stop.stop_requested(); })) {
     const std::vector<std::shared_ptr<Entry>> entries = entries_;
     lock.unlock();
     for (const auto& entry : entries) {
-      const bool worked = !entry->cancel.stop_requested() && entry->rule->TrainIfDue(entry->cancel.get_token());
+      const bool worked = !entry->cancel.stop_requested() && (*entry->rule.*work_if_due)(entry->cancel.get_token());
       // The heap shrinks only from its top, so one live block above the memory just freed would keep it all resident.
       if (worked) malloc_trim(0);
     }

@@ -13,14 +13,13 @@ namespace foresail {
 
 // Gives rules their threads. Only a few evaluations, and fewer pieces of catching up, are begun at a time; but work
 // that hangs stops counting, so that it holds up no other rule. Training has threads of its own, at the lowest
-// priority, and so has each placement. Thread-safe.
+// priority, and checkpoints have one. Thread-safe.
 class Scheduler final : public Runner {
  public:
   Scheduler();
   ~Scheduler() override;
 
   void Run(const std::vector<std::shared_ptr<LiveRule>>& rules) override;
-  void Plan(const std::vector<std::shared_ptr<LivePlacement>>& placements) override;
 
  private:
   using Time = std::chrono::steady_clock::time_point;
@@ -31,6 +30,7 @@ class Scheduler final : public Runner {
   void Work(const std::stop_token& stop);
   void Perform(const Turn& turn, std::unique_lock<std::mutex>& lock);
   void Train(const std::stop_token& stop);
+  void Poll(const std::stop_token& stop, bool (LiveRule::*work_if_due)(const std::stop_token&));
   Turn NextTurn(Lane Entry::*lane, std::size_t most_at_once, Time now) const;
   void NoteChange();
 
@@ -40,9 +40,6 @@ class Scheduler final : public Runner {
   std::vector<std::shared_ptr<Entry>> entries_;
   int idle_workers_ = 0;
   std::vector<std::jthread> threads_;
-
-  std::mutex planners_mutex_;
-  std::vector<std::jthread> planners_;
 };
 
 }  // namespace foresail

@@ -20,6 +20,12 @@ class ServiceTimeEstimates {
   // Estimates again, if that is due. If a read fails, the last estimates stand.
   void Refresh(Timestamp now, const Read& read);
 
+  void Take(ServiceTimeEstimates& other) {
+    seconds_ = std::move(other.seconds_);
+    made_ = other.made_;
+    lacking_ = other.lacking_;
+  }
+
   // Throws InputError if there is no estimate.
   double Of(const Labels& load);
 

@@ -20,6 +20,11 @@ struct ReadCounters {
   std::array<std::uint64_t, kReadFailureCauses.size()> failures{};
 };
 
+struct CheckpointCost {
+  std::size_t bytes = 0;
+  double seconds = 0;
+};
+
 struct RuleCounters {
   ReadCounters source;
   std::uint64_t evaluations = 0;
@@ -29,6 +34,7 @@ struct RuleCounters {
   std::uint64_t trainings = 0;
   std::optional<double> last_training_seconds;
   std::uint64_t storage_failures = 0;
+  std::optional<CheckpointCost> last_checkpoint;
 };
 
 // One rule as of its last evaluation. It never changes once published.
@@ -52,15 +58,12 @@ struct ReloadStatus {
   std::uint64_t failures = 0;
 };
 
-struct PlacementSnapshot;
-
 // All that Foresail knows, for serving.
 struct Snapshot {
   Timestamp now;
   std::vector<std::shared_ptr<const RuleSnapshot>> rules;
   ReloadStatus reload;
   Shard shard;
-  std::vector<std::shared_ptr<const PlacementSnapshot>> placements;
 };
 
 // `rule` as it stands at `now`: without the values that have expired because no evaluation came to renew them.

@@ -24,6 +24,9 @@ class StepReader {
   // Where the last read ended with a load at its ceiling, the first step that a later load may yet lift.
   std::optional<StepIndex> pinned_from() const { return pinned_from_; }
 
+  std::optional<StepIndex> first_health_report() const { return first_health_report_; }
+  void set_first_health_report(std::optional<StepIndex> step) { first_health_report_ = step; }
+
   // The end of the steps that are whole at `now`: for some series, and for all.
   StepIndex WholeStepsAt(Timestamp now) const { return StepsUntil(now - reader_.lags()->Least().earliest); }
   StepIndex SettledStepsAt(Timestamp now) const { return StepsUntil(now - reader_.lags()->Greatest()); }

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "series/html.h"
+#include "io/html.h"
 #include "simulation/report/backtest_results.h"
 #include "simulation/verdict.h"
 

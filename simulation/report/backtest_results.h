@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "series/json.h"
+#include "io/json.h"
 #include "simulation/backtest.h"
 #include "simulation/report/page.h"
 

@@ -5,7 +5,7 @@
 #include "embedded/chart.min.js.h"
 #include "embedded/replay.js.h"
 #include "embedded/report.css.h"
-#include "series/html.h"
+#include "io/html.h"
 
 namespace foresail {
 namespace {

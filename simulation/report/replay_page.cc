@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "series/html.h"
-#include "series/json.h"
+#include "io/html.h"
+#include "io/json.h"
 #include "simulation/replay/advice.h"
 #include "simulation/report/replay_results.h"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "io/json.h"
 #include "scaling/queueing/notation.h"
-#include "series/json.h"
 #include "simulation/replay/advice.h"
 
 namespace foresail {

@@ -183,7 +183,7 @@ def check_the_reason_for_a_flat_forecast(prometheus):
         assert words in mapping["options"][f"{view.last(title):.0f}"]["text"]
 
 
-def test_case_23_and_every_query_against_real_servers(prometheus):
+def test_and_every_query_against_real_servers(prometheus):
     """One test, so that the servers start once however the tests are spread over processes."""
     check_every_query_has_data(prometheus)
     check_the_forecast_lies_beyond_now(prometheus)

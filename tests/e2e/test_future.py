@@ -37,7 +37,7 @@ def by_minute(series, now):
     return {round((at - now) / 60): float(value) for at, value in series["values"]}
 
 
-def test_case_34_the_future_shows_despite_external_labels_and_two_weeks_of_history(tmp_path):
+def test_the_future_shows_despite_external_labels_and_two_weeks_of_history(tmp_path):
     external = {"global": {"external_labels": {"cluster": "eu", "replica": "0"}}}
     history = {'load{app="web"}': gauge(lambda _: 100, 14 * DAY, 60, future=0)}
     with (
@@ -119,7 +119,7 @@ def test_queries_give_the_snapshots_forecast_and_nothing_more(tmp_path):
         assert yaml.safe_load(shown)["remote_read"] == [{key: entry[key] for key in entry.keys() - {"name"}}]
 
 
-def test_case_33_other_queries_and_rules_never_wait_for_us(tmp_path):
+def test_other_queries_and_rules_never_wait_for_us(tmp_path):
     rules = tmp_path / "rules.yml"
     rules.write_text(yaml.safe_dump({"groups": [{"name": "own", "rules": [{"record": "total", "expr": "sum(load)"}]}]}))
     with (

@@ -86,9 +86,9 @@ SITUATIONS = {
     "fresh, and free to scale down": (exported("a", 3, 10) | live(95, 7), "3"),
     "fresh zero": (exported("a", 0, 10) | live(0, 7), "0"),
     "fresh, with nothing else known": (exported("a", 3, 10), "3"),
-    "case 22: two replicas": (exported("a", 4, 10) | exported("b", 5, 20) | live(10, 7), "5"),
-    "case 21: one frozen": (exported("a", 40, 100) | exported("b", 5, 10) | live(10, 7), "5"),
-    "case 21: all frozen": (exported("a", 40, 100) | live(95, 7), "10"),
+    "two replicas": (exported("a", 4, 10) | exported("b", 5, 20) | live(10, 7), "5"),
+    "one frozen": (exported("a", 40, 100) | exported("b", 5, 10) | live(10, 7), "5"),
+    "all frozen": (exported("a", 40, 100) | live(95, 7), "10"),
     "without honor_labels": (exported("a", 3, 10, displaced("shop")) | live(95, 7), "3"),
     "without honor_labels, and frozen": (exported("a", 40, 100, displaced("shop")) | live(95, 7), "10"),
     "a namesake, scraped in the workload's namespace": (
@@ -97,8 +97,8 @@ SITUATIONS = {
     ),
     "a clock far ahead": (exported("a", 40, -1000) | live(95, 7), "10"),
     "a recommendation that is no count": (exported("a", math.nan, 1) | exported("b", -3, 1) | live(95, 7), "10"),
-    "case 20: gone, and the load doubles": (live(140, 7), "14"),
-    "case 20: gone, and the load falls": (live(5, 7), "7"),
+    "gone, and the load doubles": (live(140, 7), "14"),
+    "gone, and the load falls": (live(5, 7), "7"),
     "rounding costs no replica": (live(100.00000000001, 7), "10"),
     "a load past max": (live(1e9, 7), "50"),
     "woken from zero": (live(1, 0), "1"),
@@ -113,7 +113,7 @@ SITUATIONS = {
 
 @pytest.mark.parametrize("server_type", [Prometheus, VictoriaMetrics])
 @pytest.mark.parametrize("expr", [LOAD, "load * 1 # not computed locally"])
-def test_case_20_21_22_the_shipped_query_in_each_situation(tmp_path, generate, server_type, expr):
+def test_the_shipped_query_in_each_situation(tmp_path, generate, server_type, expr):
     others = {
         'load{namespace="other",deployment="web"}': 400,
         'replicas{namespace="other",deployment="web"}': 33,

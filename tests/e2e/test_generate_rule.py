@@ -103,7 +103,7 @@ def cluster_metrics():
     return history
 
 
-def test_case_28_each_kind_of_metric_asks_for_what_the_hpa_would_without_start_up_cpu(tmp_path, convert):
+def test_each_kind_of_metric_asks_for_what_the_hpa_would_without_start_up_cpu(tmp_path, convert):
     queues = {
         "matchLabels": {"vhost": "main"},
         "matchExpressions": [{"key": "queue", "operator": "In", "values": ["a.b", "c"]}],

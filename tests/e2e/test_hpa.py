@@ -154,25 +154,25 @@ def test_a_deployment_grows_before_the_daily_ramp_and_on_a_burst_and_then_shrink
     assert min(shop.reaches(6, timeout=60)) == 6
 
 
-def test_case_20_21_22_23_the_hpa_follows_two_foresails_and_outlives_them(shop):
+def test_the_hpa_follows_two_foresails_and_outlives_them(shop):
     shop.open({"web": 22, "api": 3}, {"web": 215, "api": 25}, foresails=2)
     shop.autoscale()
 
-    # Case 22: two replicas of Foresail, in another namespace, neither double a count nor cross the workloads.
+    # Two replicas of Foresail, in another namespace, neither double a count nor cross the workloads.
     shop.stays_at(22)
     assert shop.replicas("api") == 3
 
-    # Case 23: this is inside the usual tolerance.
+    # This is inside the usual tolerance.
     shop.load["web"] = 235
     shop.reaches(24)
 
-    # Case 21: one replica freezes at 24, and the other is followed down.
+    # One replica freezes at 24, and the other is followed down.
     shop.sources[0].hang()
     shop.load["web"] = 195
     shop.reaches(20)
     assert shop.foresails[0].scrape().value("foresail_desired_replicas", deployment="web") == 24
 
-    # Case 20: with that one killed too, the live load scales up, and never down.
+    # With that one killed too, the live load scales up, and never down.
     shop.foresails[1].kill()
     shop.load["api"] = 55
     assert min(shop.reaches(6, "api")) >= 3

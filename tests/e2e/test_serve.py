@@ -4,6 +4,7 @@ import gzip
 import math
 import signal
 import subprocess
+import re
 import time
 
 import pytest
@@ -75,7 +76,7 @@ def test_the_network_trains_is_scraped_and_survives_a_restart(tmp_path):
         assert scrape.value("foresail_trainings_total") == 0
 
 
-def test_case_1_victoriametrics_is_read_by_query_range(tmp_path):
+def test_victoriametrics_is_read_by_query_range(tmp_path):
     with VictoriaMetrics(tmp_path / "vm", shop()) as server:
         with Foresail(tmp_path / "auto", rule_file(server.url, REQUESTS)) as foresail:
             scrape = foresail.scrape_when_ready(namespace="b")
@@ -87,7 +88,7 @@ def test_case_1_victoriametrics_is_read_by_query_range(tmp_path):
             assert "query_range" in foresail.forecasts()[0]["problem"]
 
 
-def test_case_5_both_ways_of_reading_export_the_same(tmp_path):
+def test_both_ways_of_reading_export_the_same(tmp_path):
     rule = {"name": "pods", "expr": "rate(http_requests_total[1m])", "model": "holt"}
     exported = []
     with Prometheus(tmp_path / "prometheus", shop(), {"global": {"external_labels": {"cluster": "eu"}}}) as prometheus:
@@ -99,7 +100,7 @@ def test_case_5_both_ways_of_reading_export_the_same(tmp_path):
     assert exported[0] == exported[1]
 
 
-def test_case_6_a_rule_that_matches_nothing_has_a_status(tmp_path, prometheus):
+def test_a_rule_that_matches_nothing_has_a_status(tmp_path, prometheus):
     with Foresail(tmp_path / "foresail", rule_file(prometheus.url, {"name": "typo", "expr": "nothing"})) as foresail:
         assert foresail.scrape().value("foresail_forecast_state", rule="typo", state="warming") == 1
         foresail.scrape_when(lambda s: s.value("foresail_evaluations_total") > 3)
@@ -107,7 +108,7 @@ def test_case_6_a_rule_that_matches_nothing_has_a_status(tmp_path, prometheus):
         assert "expr matches no series" in foresail.fetch("/").decode()
 
 
-def test_case_7_the_tenant_and_a_replaced_token_reach_the_server(tmp_path, prometheus):
+def test_the_tenant_and_a_replaced_token_reach_the_server(tmp_path, prometheus):
     token = tmp_path / "token"
     token.write_text("first\n")
     client = {
@@ -122,7 +123,7 @@ def test_case_7_the_tenant_and_a_replaced_token_reach_the_server(tmp_path, prome
         assert {request.headers["X-Scope-OrgID"] for request in proxy.requests} == {"shop"}
 
 
-def test_case_9_a_fivefold_step_is_a_burst(tmp_path):
+def test_a_fivefold_step_is_a_burst(tmp_path):
     with Prometheus(tmp_path / "prometheus") as prometheus:
         prometheus.write({"load": gauge(lambda _: 100, 3000, future=0)})
         rule = {"name": "requests", "expr": "load", "scale": {"target": 10}}
@@ -133,27 +134,43 @@ def test_case_9_a_fivefold_step_is_a_burst(tmp_path):
             assert (scrape.value("foresail_burst"), scrape.value("foresail_desired_replicas")) == (1, 50)
 
 
-def test_case_26_no_scrape_after_a_restart_shows_fewer_than_the_ramp_needs(tmp_path):
-    def load(offset):
-        return 500 if (offset - 120) % DAY < 8 * 3600 else 100
-
-    history = {"load": gauge(load, 4 * DAY, 60), "replicas": gauge(lambda _: 50, 600)}
-    rule = {"name": "requests", "expr": "load", "scale": {"target": 10, "current": "replicas"}}
+@pytest.mark.parametrize("stop", ["expect_stop", "kill"])
+def test_no_scrape_after_a_restart_shows_fewer_than_the_ramp_needs(tmp_path, stop):
+    """The ramp begins with a step, one to two minutes from now. There is no `current`, so only a forecast asks for it."""
+    minute = int(time.time()) // 60 * 60
+    times = range(minute - 4 * DAY, minute + 240, 60)
+    history = {"load": [(at, 500 if (at - minute - 120) % DAY < 8 * 3600 else 100) for at in times]}
+    rule = {"name": "requests", "expr": "load", "model": "seasonal", "scale": {"target": 10}}
     with (
         Prometheus(tmp_path / "prometheus", history) as prometheus,
         Foresail(tmp_path, rule_file(prometheus.url, rule)) as foresail,
     ):
+        foresail.scrape_when(lambda s: s.values("foresail_checkpoint_size_bytes"))
+        getattr(foresail, stop)()
+        foresail.start()
         shown = []
-        foresail.scrape_when(
-            lambda s: shown.extend(s.values("foresail_desired_replicas")) or s.value("foresail_evaluations_total") > 10
-        )
+        scrape = foresail.scrape_when(lambda s: shown.extend(s.values("foresail_desired_replicas")) or len(shown) > 20)
         assert min(shown) >= 50
-        assert foresail.scrape().value("foresail_reactive_replicas") == 10
-        # The step that PR reaches may hold only the ramp's beginning, depending on the second at which the test starts.
-        assert foresail.scrape().value("foresail_predictive_replicas") > 20
+        assert scrape.value("foresail_reactive_replicas") == 10
+        assert scrape.value("foresail_predictive_replicas") >= 50
+        assert scrape.value("foresail_decision_cause", cause="forecast") == 1
+        assert "going on from the checkpoint" in foresail.log()
 
 
-def test_case_29_nothing_is_crossed_and_check_names_the_orphan(tmp_path, prometheus):
+def test_each_change_of_a_count_is_logged_with_its_reason(tmp_path):
+    with Prometheus(tmp_path / "prometheus", {"load": gauge(lambda _: 100, 3600, future=0)}) as prometheus:
+        rule = {"name": "requests", "expr": "load", "model": "naive", "scale": {"target": 10, "max": 30}}
+        with Foresail(tmp_path, rule_file(prometheus.url, rule)) as foresail:
+            foresail.scrape_when(lambda s: s.value("foresail_decision_cause", cause="live_load") == 1)
+            prometheus.write({"load": [(time.time(), 500)]})
+            foresail.scrape_when(lambda s: s.value("foresail_decision_cause", cause="max") == 1)
+            assert re.findall(r"rule requests: \{\} (.*)", foresail.log()) == [
+                "10 replicas, because the load is 100 and one replica carries 10.",
+                "had 10. 30 replicas, because that is the maximum; the load needs 50.",
+            ]
+
+
+def test_nothing_is_crossed_and_check_names_the_orphan(tmp_path, prometheus):
     with Foresail(tmp_path, rule_file(prometheus.url, REQUESTS)) as foresail:
         scrape = foresail.scrape_when_ready()
         assert [scrape.value("foresail_current_replicas", namespace=name) for name in "abc"] == [3, 7, None]

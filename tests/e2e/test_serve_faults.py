@@ -26,7 +26,7 @@ def prometheus(tmp_path):
         ("broken_reply", "", lambda proxy: proxy.cut(path="/api/v1/read")),
     ],
 )
-def test_case_17_a_fault_is_loud_and_the_count_is_held_then_withdrawn(tmp_path, prometheus, cause, words, fault):
+def test_a_fault_is_loud_and_the_count_is_held_then_withdrawn(tmp_path, prometheus, cause, words, fault):
     with FaultProxy(prometheus.url) as proxy, Foresail(tmp_path, rule_file(proxy.url, RULE)) as foresail:
         foresail.scrape_when_ready()
         fault(proxy)
@@ -72,7 +72,7 @@ def test_a_frozen_prometheus_holds_up_neither_scrapes_nor_shutdown(tmp_path, pro
         foresail.expect_clean_stop()
 
 
-def test_case_25_a_rule_with_too_many_series_is_refused_and_the_others_go_on(tmp_path, prometheus):
+def test_a_rule_with_too_many_series_is_refused_and_the_others_go_on(tmp_path, prometheus):
     prometheus.write({f'many{{pod="{pod}"}}': [(time.time(), 1)] for pod in range(11)})
     many = {"name": "many", "expr": "many", "max_series": 10}
     with Foresail(tmp_path, rule_file(prometheus.url, many, RULE)) as foresail:
@@ -93,7 +93,7 @@ def test_a_label_that_is_not_utf8_fails_its_rule_and_not_the_page(tmp_path, prom
             assert "the label city is not UTF-8" in foresail.forecasts()[0]["problem"]
 
 
-def test_case_18_a_restarted_prometheus_causes_no_scale_down(tmp_path, prometheus):
+def test_a_restarted_prometheus_causes_no_scale_down(tmp_path, prometheus):
     rule = {**RULE, "scale": {"target": 10, "policy": "reactive", "hold": "0s", "rate_window": "1m"}}
     with Foresail(tmp_path, rule_file(prometheus.url, rule)) as foresail:
         foresail.scrape_when_ready()
@@ -105,7 +105,7 @@ def test_case_18_a_restarted_prometheus_causes_no_scale_down(tmp_path, prometheu
         assert scrape.value("foresail_desired_replicas") == 40
 
 
-def test_case_19_wild_values_are_no_load(tmp_path, prometheus):
+def test_wild_values_are_no_load(tmp_path, prometheus):
     with Foresail(tmp_path, rule_file(prometheus.url, RULE)) as foresail:
         for wild in (math.nan, math.inf, -math.inf, -3, STALE):
             foresail.scrape_when(lambda s: s.value("foresail_load") == 400)

@@ -98,7 +98,7 @@ def test_a_full_disk_is_counted_and_the_model_is_used_all_the_same(trained, prom
     ],
     ids=["truncated", "corrupt", "newer"],
 )
-def test_case_24_an_unusable_model_is_set_aside_and_trained_again(trained, damage):
+def test_an_unusable_model_is_set_aside_and_trained_again(trained, damage):
     damaged = damage(trained.model.read_bytes())
     trained.model.write_bytes(damaged)
     with trained:
@@ -108,7 +108,7 @@ def test_case_24_an_unusable_model_is_set_aside_and_trained_again(trained, damag
     assert trained.model.with_suffix(".model.unusable").read_bytes() == damaged
 
 
-def test_case_24_without_the_folder_all_is_rebuilt(trained):
+def test_without_the_folder_all_is_rebuilt(trained):
     shutil.rmtree(trained.model.parent)
     with trained:
         assert scrape_when_trained(trained).value("foresail_trainings_total") == 1

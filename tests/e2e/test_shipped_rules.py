@@ -33,7 +33,7 @@ def test_the_rules_pass_the_lint():
     promtool("check", "rules", "--lint-fatal", RULES / "recording.yml", RULES / "alerts.yml")
 
 
-def test_case_23_and_every_other_alert_case_passes():
+def test_and_every_other_alert_case_passes():
     promtool("test", "rules", ALERT_CASES)
 
 
@@ -204,7 +204,7 @@ SCENES = {
 
 
 @pytest.mark.parametrize("scene", SCENES)
-def test_case_28_the_totals_barely_move_with_the_pods(tmp_path, scene):
+def test_the_totals_barely_move_with_the_pods(tmp_path, scene):
     """So scaling cannot feed on itself. A plain sum of CPU does move, whenever there are new pods.
 
     The slack is for timing: a change is placed only to within a scrape, and rate() runs on a little past a pod's end.
@@ -214,7 +214,7 @@ def test_case_28_the_totals_barely_move_with_the_pods(tmp_path, scene):
     expect(tmp_path, series, *stays(CPU, CORES, 0.89, 1.06), *stays(RATE, REQUESTS, 0.99, 1.11), *control)
 
 
-def test_case_28_new_pods_that_get_no_traffic_add_no_cpu(tmp_path):
+def test_new_pods_that_get_no_traffic_add_no_cpu(tmp_path):
     series = observe([Pod()] * 10 + [Pod(420, weight=0)] * 10, steady)
     expect(tmp_path, series, *stays(CPU, CORES, 0.99, 1.01))
 
@@ -252,7 +252,7 @@ def cpu(request, tmp_path):
 
 @pytest.mark.parametrize("cpu", ["from an HPA"], indirect=True)
 @pytest.mark.parametrize("scene", SCENES)
-def test_case_28_start_up_never_inflates_a_generated_rules_cpu(tmp_path, cpu, scene):
+def test_start_up_never_inflates_a_generated_rules_cpu(tmp_path, cpu, scene):
     """A doubling reads a sixth high for a moment, as the old pods' rate lags. With no warm pod there is a gap."""
     window = f"({cpu})[15m:{SCRAPE}s]"
     claims = f"min_over_time({window}) >= {0.85 * CORES}", f"max_over_time({window}) <= {1.2 * CORES}"

@@ -155,7 +155,7 @@ def test_the_cpu_backstop_is_just_above_what_the_twin_plans_at_max(tmp_path, pro
         assert [m["resource"]["target"]["averageUtilization"] for m in metrics if "resource" in m] == [due]
 
 
-def test_case_20_without_foresail_the_query_scales_up_and_never_down(tmp_path):
+def test_without_foresail_the_query_scales_up_and_never_down(tmp_path):
     history = {metric + WEB: gauge(lambda _, v=value: v, 120, future=0) for metric, value in HELD.items()}
     with Prometheus(tmp_path / "prometheus", history) as server:
         config = rule_file(server.url, rule())

@@ -1,3 +1,3 @@
 foresail_test(engine
-  SOURCES vetting_test.cc
-  LINK foresail::engine)
+  SOURCES engine_test.cc vetting_test.cc
+  LINK foresail::engine fmt::fmt)

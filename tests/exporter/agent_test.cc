@@ -7,6 +7,7 @@
 #include "exporter/agent/line_server.h"
 #include "exporter/agent/reply.h"
 #include "rules/live/backend.h"
+#include "rules/placement/placements.h"
 #include "tests/support/refusal.h"
 #include "tests/support/scratch_folder.h"
 
@@ -44,9 +45,12 @@ groups:
 // On real threads, for TSan's sake.
 TEST(Agent, FollowsThePlanThroughReloads) {
   const ScratchFolder folder;
-  Backend backend(folder.Write("rules.yml", RulesWithUp("1")), RealSurroundings({}));
+  Placements placements(WallClock, {});
+  Surroundings surroundings = RealSurroundings({});
+  surroundings.follower = std::bind_front(&Placements::Follow, &placements);
+  Backend backend(folder.Write("rules.yml", RulesWithUp("1")), std::move(surroundings));
   const LineServer server("127.0.0.1:0",
-                          [&](const std::string& line) { return AgentReply(backend.TakePlacements(), line); });
+                          [&](const std::string& line) { return AgentReply(placements.TakeSnapshots(), line); });
   const std::jthread other_client([&](const std::stop_token& stop) {
     for (; !stop.stop_requested(); std::this_thread::sleep_for(1ms)) EXPECT_EQ(Ask(server, "bank buy small\n"), "");
   });

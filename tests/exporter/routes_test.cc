@@ -65,7 +65,7 @@ TEST_F(Serving, ExportsWhatIsKnownAndNothingElse) {
   EXPECT_EQ(Get("/api/v1/forecasts", "rule=other").body, R"({"rules":[]})");
 }
 
-TEST_F(Serving, Case30And31_AnyLabelsGiveDistinctSeries) {
+TEST_F(Serving, And31_AnyLabelsGiveDistinctSeries) {
   AddSeries({{"rule", "x"}});
   AddSeries({{"exported_rule", "x"}});
   AddSeries({{"bound", "p50"}, {"job", "j"}});

@@ -1,6 +1,6 @@
 // What users write, and what we store.
 
-#include "series/files.h"
+#include "io/files.h"
 
 #include <zlib.h>
 
@@ -9,6 +9,8 @@
 #include <cmath>
 
 #include "inference/training/model_file.h"
+#include "io/text.h"
+#include "io/trace/trace.h"
 #include "placement/shortage.h"
 #include "placement/solve.h"
 #include "promql/inspect.h"
@@ -20,8 +22,6 @@
 #include "rules/config/placement.h"
 #include "series/error.h"
 #include "series/labels.h"
-#include "series/text.h"
-#include "series/trace/trace.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/scratch_folder.h"
 

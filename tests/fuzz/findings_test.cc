@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "series/files.h"
+#include "io/files.h"
 #include "tests/fuzz/targets.h"
 
 namespace foresail::fuzz {

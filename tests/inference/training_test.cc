@@ -5,7 +5,7 @@
 #include "inference/training/examples.h"
 #include "inference/training/model_file.h"
 #include "inference/training/train.h"
-#include "series/files.h"
+#include "io/files.h"
 #include "tests/inference/generated_series.h"
 #include "tests/support/refusal.h"
 
@@ -68,7 +68,7 @@ TEST(Training, EveryModelForecastsAConstantAsItselfAndIdlenessAsZero) {
   }
 }
 
-TEST(Training, Case15_AUselessNetworkLosesItsWeight) {
+TEST(Training, AUselessNetworkLosesItsWeight) {
   const Variates series = Generate(3 * kDay, NoisyOfficeHours);
   Trained trained = TrainOn(series, {}, 0);
   for (float& weight : trained.network) weight *= 3;

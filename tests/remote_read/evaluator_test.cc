@@ -62,7 +62,7 @@ TEST(Evaluator, ReachesBackToZeroOrHalfAnIntervalByVersion) {
   EXPECT_THAT(Values("increase(x[1m])", kVersion3, {{{40, 2}, {50, 12}, {60, 22}}}, 1min), ElementsAre(DoubleEq(22)));
 }
 
-TEST(Evaluator, Case4CountsOnOverResetsAndStaleMarkers) {
+TEST(Evaluator, CountsOnOverResetsAndStaleMarkers) {
   const Input restarting{{0, 100}, {15, 130}, {20, kStale}, {30, 30}, {45, 60}, {60, 30}};
   EXPECT_THAT(Values("rate(x[1m])", kVersion242, {restarting}, 1min), ElementsAre(DoubleEq(2)));
 }

@@ -86,7 +86,7 @@ TEST_F(RuleFile, AsPeopleSaveItGivesTheCleanFilesRules) {
   }
 }
 
-TEST_F(RuleFile, Case30_NamesAreUniqueAcrossFiles) {
+TEST_F(RuleFile, NamesAreUniqueAcrossFiles) {
   folder.Write("teams/a.yml", kGroups);
   folder.Write("teams/empty.yml", "# Nothing yet.\n");
   EXPECT_EQ(Load(kServer + "rule_files: [teams/*.yml, teams/a.yml, nobody/*.yml]").rules.size(), 1);
@@ -94,7 +94,7 @@ TEST_F(RuleFile, Case30_NamesAreUniqueAcrossFiles) {
               testing::ContainsRegex("a.yml:4: the rule name \"requests\" is already used at .*main.yml:7"));
 }
 
-TEST_F(RuleFile, Case13_AStartupPastTheHorizonIsRefused) {
+TEST_F(RuleFile, AStartupPastTheHorizonIsRefused) {
   EXPECT_THAT(Refusal(kServer + kGroups + "    scale:\n      target: 1\n      startup: 20m"),
               testing::ContainsRegex("main.yml:10: startup 20m .* horizon of 15m.*; set horizon to 21m or more"));
 }

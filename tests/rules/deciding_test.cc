@@ -11,7 +11,7 @@ using testing::Ge;
 
 struct Deciding : testing::Test, Rig {};
 
-TEST_F(Deciding, Case8_WithLittleHistoryRRDrives) {
+TEST_F(Deciding, WithLittleHistoryRRDrives) {
   for (const int steps : {0, 1, 10}) {
     SetLoad([first = now - steps * 1min](Timestamp t) { return t >= first ? 42.0 : kGap; });
     StartAndCatchUp("scale: {target: 10}");
@@ -26,7 +26,7 @@ TEST_F(Deciding, Case8_WithLittleHistoryRRDrives) {
   EXPECT_EQ(Series().decision->proposal.predictive, 5);
 }
 
-TEST_F(Deciding, Case9_AFivefoldStepIsABurstWithinTwoEvaluations) {
+TEST_F(Deciding, AFivefoldStepIsABurstWithinTwoEvaluations) {
   for (const char* policy : {"foresail", "hybrid", "reactive"}) {
     SetLoad(NoisyOfficeHours);
     StartAndCatchUp(fmt::format("history: 2d, scale: {{target: 10, policy: {}}}", policy));
@@ -38,7 +38,7 @@ TEST_F(Deciding, Case9_AFivefoldStepIsABurstWithinTwoEvaluations) {
   }
 }
 
-TEST_F(Deciding, Case10_ATwoMinuteDipRemovesNoPods) {
+TEST_F(Deciding, ATwoMinuteDipRemovesNoPods) {
   SetLoad(Constant(400));
   StartAndCatchUp("history: 1d, scale: {target: 10, startup: 8m}");
   ChangeLoad(250);
@@ -47,7 +47,7 @@ TEST_F(Deciding, Case10_ATwoMinuteDipRemovesNoPods) {
   EXPECT_THAT(Play(20min), Each(Ge(40)));
 }
 
-TEST_F(Deciding, Case11_ARolloutsSurgeDoesNotMoveTheCount) {
+TEST_F(Deciding, ARolloutsSurgeDoesNotMoveTheCount) {
   for (const char* policy : {"foresail", "hybrid", "reactive"}) {
     SetLoad(Constant(200));
     SetCurrent(20);
@@ -58,7 +58,7 @@ TEST_F(Deciding, Case11_ARolloutsSurgeDoesNotMoveTheCount) {
   }
 }
 
-TEST_F(Deciding, Case12_ZeroNeedsFreshEvidenceOfIdleness) {
+TEST_F(Deciding, ZeroNeedsFreshEvidenceOfIdleness) {
   SetLoad([](Timestamp t) { return OfficeHours(t) - 100; });
   StartAndCatchUp("model: seasonal, scale: {target: 10, min: 0}");
   EXPECT_THAT(Play(10min), Each(0));
@@ -83,7 +83,7 @@ TEST_F(Deciding, PodsAreAskedForBeforeADailyRampAndReleasedAfterIt) {
   EXPECT_LE(Play(15min).back(), 15);
 }
 
-TEST_F(Deciding, Case26_ARestartBeforeARampKeepsItsPods) {
+TEST_F(Deciding, ARestartBeforeARampKeepsItsPods) {
   SetLoad(NoisyOfficeHours);
   SetCurrent(50);
   now = kMonday + 14 * 24h + 8h + 58min;
@@ -110,7 +110,7 @@ TEST_F(Deciding, ARestartRebuildsTheHoldAndDoesNotWaitItOut) {
   EXPECT_EQ(Play(135s).back(), 10);
 }
 
-TEST_F(Deciding, Case27_AnUpstreamOutageLeavesThePodsThere) {
+TEST_F(Deciding, AnUpstreamOutageLeavesThePodsThere) {
   // The load falls at once, or over five minutes as a long rate window shows it.
   for (const Duration fall : {Duration{1ms}, Duration{5min}}) {
     SetLoad([fall, start = now](Timestamp t) {
@@ -124,7 +124,7 @@ TEST_F(Deciding, Case27_AnUpstreamOutageLeavesThePodsThere) {
   }
 }
 
-TEST_F(Deciding, Case27_SoDoesASecondOutageOrAHalfRecoveryOrOneAfterAGap) {
+TEST_F(Deciding, SoDoesASecondOutageOrAHalfRecoveryOrOneAfterAGap) {
   using Stretch = std::pair<double, Duration>;
   const std::vector<Stretch> stories[] = {{{40, 10min}, {400, 12min}, {40, 10min}},
                                           {{40, 10min}, {400, 50min}, {40, 10min}},
@@ -147,7 +147,7 @@ TEST_F(Deciding, ARestartKeepsTheHoldOfAShortPeak) {
   EXPECT_THAT(Play(4min + 30s), Each(50));
 }
 
-TEST_F(Deciding, Case15_AForecastThatIsFarTooLowNeverTakesTheCountBelowRR) {
+TEST_F(Deciding, AForecastThatIsFarTooLowNeverTakesTheCountBelowRR) {
   SetLoad(Constant(80));
   StartAndCatchUp("history: 2d, model: seasonal, scale: {target: 10, bound: p50, hold: 0s}");
   ChangeLoad(400);

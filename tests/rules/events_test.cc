@@ -31,7 +31,7 @@ class Events : public testing::Test, protected Rig {
 
 constexpr const char* kSaturdayNight = "days: [Sat], at: '23:30', for: 4h, timezone: Europe/Paris, min: 20";
 
-TEST_F(Events, Case16_HoldAcrossMidnightAndAChangeOfTheClocks) {
+TEST_F(Events, HoldAcrossMidnightAndAChangeOfTheClocks) {
   StartAt("2026-03-28T22:00:00Z", kSaturdayNight);  // Paris loses an hour at 01:00 UTC.
   EXPECT_EQ(FloorTimes(6h), "2026-03-28T22:27:00Z 2026-03-29T02:29:45Z");
   StartAt("2026-10-24T21:00:00Z", kSaturdayNight);  // And gains it back.

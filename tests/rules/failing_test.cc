@@ -19,14 +19,14 @@ struct Failing : testing::Test, Rig {
   }
 };
 
-TEST_F(Failing, Case17_AnEmptyAnswerIsHeldAndThenWithdrawn) {
+TEST_F(Failing, AnEmptyAnswerIsHeldAndThenWithdrawn) {
   SetLoad(Constant(400));
   StartAndCatchUp("history: 1d, scale: {target: 10}");
   ChangeLoad(kGap);
   ExpectHoldThenWithdrawal();
 }
 
-TEST_F(Failing, Case17_SoIsNoAnswer) {
+TEST_F(Failing, SoIsNoAnswer) {
   SetLoad(Constant(400));
   StartAndCatchUp("history: 1d, scale: {target: 10}");
   source->fails = [](const Query&) { return true; };
@@ -72,7 +72,7 @@ TEST_F(Failing, ValuesExpireWhenEvaluationHangs) {
   EXPECT_FALSE(expired.load || expired.forecast || expired.decision || expired.desired);
 }
 
-TEST_F(Failing, Case18_AfterAnOutageNothingScalesDownForARateWindow) {
+TEST_F(Failing, AfterAnOutageNothingScalesDownForARateWindow) {
   SetLoad(Constant(400));
   StartAndCatchUp("history: 1d, scale: {target: 10, rate_window: 5m}");
   ChangeLoad(kGap);
@@ -101,7 +101,7 @@ TEST_F(Failing, ASettingThatCannotBeReadStandsForAWhileButNothingScalesDown) {
   EXPECT_THAT(Play(2min), Each(-1));
 }
 
-TEST_F(Failing, Case19_WildValuesLeaveEveryCountFiniteAndWithinBounds) {
+TEST_F(Failing, WildValuesLeaveEveryCountFiniteAndWithinBounds) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   const std::array wild{double{kGap}, kInfinity, -kInfinity, -5.0, 1e300,
                         1e18,         1e-320,    0.0,        70.0, std::bit_cast<double>(0x7ff0000000000002)};

@@ -46,7 +46,7 @@ TEST_F(Fleet, AShardSizesItsSlicesForEverySeriesAndFiltersOnlyLongReads) {
   AddSeries(1000);
   const RuleConfig config{.name = "requests", .expr = "load", .engine = {.model = ModelKind::kNaive}};
   rule = std::make_unique<LiveRule>(
-      config, source, [this] { return now; }, nullptr, goals, nullptr, Shard{0, 20});
+      config, source, [this] { return now; }, nullptr, goals, Lineage{.shard = {0, 20}});
   rule->Evaluate();
   ASSERT_TRUE(rule->CatchUp());
   EXPECT_LE(source->queries.back().grid.count, 4000);

@@ -16,10 +16,10 @@ std::size_t BytesInUse() {
 
 struct Memory : testing::Test, Rig {};
 
-TEST_F(Memory, Case25_IsFlatOverAHundredRetrainingsAndUnderChurn) {
+TEST_F(Memory, IsFlatOverAHundredRetrainingsAndUnderChurn) {
   if (BytesInUse() == 0) GTEST_SKIP() << "a sanitizer has replaced the allocator that is measured";
   spdlog::set_level(spdlog::level::warn);
-  store = OpenModelFolder(folder.path() / "models");
+  store = OpenStorage(folder.path() / "models");
   Start("model: linear, history: 10h, scale: {target: 10}");
   std::size_t after_twenty = 0;
   for (int day = 1; day <= 100; ++day) {

@@ -10,7 +10,7 @@ using testing::HasSubstr;
 
 struct Reading : testing::Test, Rig {};
 
-TEST_F(Reading, Case2And3_HistoryIsReadOnceInSlicesThatMeetExactly) {
+TEST_F(Reading, And3_HistoryIsReadOnceInSlicesThatMeetExactly) {
   SetLoad(Constant(5));
   StartAndCatchUp("step: 15s, horizon: 1m, history: 28d");
   EXPECT_EQ(Series().history_held, 28 * 24h);
@@ -76,14 +76,14 @@ TEST_F(Reading, AFlatForecastSaysWhy) {
   EXPECT_THAT(Series().reason, HasSubstr("flat because no model has found a pattern"));
 }
 
-TEST_F(Reading, Case6_NoMatchIsAStatus) {
+TEST_F(Reading, NoMatchIsAStatus) {
   StartAndCatchUp("history: 1d");
   EXPECT_EQ(rule->snapshot()->state_without_series, State::kWarming);
   EXPECT_THAT(rule->snapshot()->problem, HasSubstr("matches no series"));
   EXPECT_TRUE(rule->snapshot()->settled);
 }
 
-TEST_F(Reading, Case29_SettingsAreJoinedWithoutCrossing) {
+TEST_F(Reading, SettingsAreJoinedWithoutCrossing) {
   const auto workload = [](const char* space, const char* name) {
     return Labels{{"namespace", space}, {"deployment", name}};
   };
@@ -115,7 +115,7 @@ TEST_F(Reading, Case29_SettingsAreJoinedWithoutCrossing) {
   }
 }
 
-TEST_F(Reading, Case32_ASpikeBetweenStepsIsInTheStepAndInRR) {
+TEST_F(Reading, ASpikeBetweenStepsIsInTheStepAndInRR) {
   SetLoad([spike = now + 10s](Timestamp t) { return t >= spike && t < spike + 30s ? 500 : 100; });
   StartAndCatchUp("history: 1d, scale: {target: 10}");
   const StepIndex step = StepAt(now, 1min);

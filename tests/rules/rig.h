@@ -42,19 +42,25 @@ inline FakeSource::Values Constant(double value) {
 // A live rule on a fake clock and source.
 struct Rig {
   // `keys` are the rule's further keys, in YAML's flow style.
-  void Start(std::string_view keys) {
+  void Start(std::string_view keys, std::shared_ptr<LiveRule> predecessor = nullptr) {
     const auto file =
         folder.Write("rules.yml", fmt::format("prometheus: {{url: 'http://127.0.0.1:1'}}\ngroups: [{{name: shop, "
                                               "rules: [{{name: requests, expr: '{}', {}}}]}}]",
                                               load_expr, keys));
-    rule = std::make_unique<LiveRule>(
-        LoadConfig(file).rules.front(), server, [this] { return now; }, store.get(), goals);
+    rule = std::make_shared<LiveRule>(
+        LoadConfig(file).rules.front(), server, [this] { return now; }, store.get(), goals,
+        Lineage{.predecessor = std::move(predecessor)});
     rule->Evaluate();
   }
 
   void CatchUp() const {
     while (rule->CatchUp()) {
     }
+  }
+
+  void Reload(std::string_view keys) {
+    Start(keys, rule);
+    CatchUp();
   }
 
   void StartAndCatchUp(std::string_view keys) {
@@ -91,9 +97,9 @@ struct Rig {
   std::shared_ptr<FakeSource> source = std::make_shared<FakeSource>();
   std::shared_ptr<SeriesSource> server = source;  // What the rule reads.
   std::string load_expr = "load";
-  std::unique_ptr<ModelStore> store;
+  std::unique_ptr<Storage> store;
   GoalBoard goals;
-  std::unique_ptr<LiveRule> rule;
+  std::shared_ptr<LiveRule> rule;
 };
 
 }  // namespace foresail

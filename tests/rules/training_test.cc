@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 // The ridge model goes the same way as the network, and trains in a moment.
 struct Models : testing::Test, Rig {
   void SetUp() override {
-    store = OpenModelFolder(folder.path() / "models");
+    store = OpenStorage(folder.path() / "models");
     SetLoad(NoisyOfficeHours);
     StartAndCatchUp(kKeys);
     rule->TrainIfDue();
@@ -68,7 +68,7 @@ TEST_F(Models, OfAnotherRuleAreNotUsed) {
   EXPECT_FALSE(rule->trained());
 }
 
-TEST_F(Models, Case24_ADamagedFileIsSetAsideAndRetrained) {
+TEST_F(Models, ADamagedFileIsSetAsideAndRetrained) {
   const fs::path path = ModelPath();
   fs::resize_file(path, 100);
   StartAndCatchUp(kKeys);

@@ -62,7 +62,7 @@ TEST_F(Decisions, DoNotHoldAMinimumThatHasBeenLowered) {
   seen.workload.min = 60;
   Run(400, 15s);
   seen.workload.min = 1;
-  EXPECT_EQ(Run(400, 2min), 40);
+  EXPECT_EQ(Run(400, 10min), 40);
 }
 
 TEST_F(Decisions, FollowAtOnceWithTheHoldOff) {

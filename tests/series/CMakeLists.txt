@@ -1,3 +1,3 @@
 foresail_test(series
-  SOURCES files_test.cc history_test.cc labels_test.cc time_test.cc trace_test.cc
+  SOURCES history_test.cc labels_test.cc time_test.cc
   LINK foresail::series rapidcheck)

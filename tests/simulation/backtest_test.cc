@@ -54,7 +54,7 @@ TEST(Backtest, ChangingTheFutureChangesNoEarlierForecast) {
   EXPECT_TRUE(before == after);
 }
 
-TEST(Backtest, Case14_AnOddDayOrAnOutageIsNotRepeated) {
+TEST(Backtest, AnOddDayOrAnOutageIsNotRepeated) {
   const Timestamp odd = kMonday + 7 * 24h + 12h;
   const auto load = [&](Timestamp t) {
     const double factor = t >= odd && t < odd + 1h ? 4 : 1;
@@ -65,7 +65,7 @@ TEST(Backtest, Case14_AnOddDayOrAnOutageIsNotRepeated) {
   }
 }
 
-TEST(Backtest, Case14_AnExcludedRangeHasNoEffect) {
+TEST(Backtest, AnExcludedRangeHasNoEffect) {
   const TimeRange sale{kMonday + 30h, kMonday + 40h};
   const auto forecasts = [&](double factor) {
     const auto load = [&](Timestamp t) { return NoisyOfficeHours(t) * (t >= sale.from && t < sale.to ? factor : 1); };

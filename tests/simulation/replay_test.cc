@@ -65,7 +65,7 @@ TEST(Replay, LetsNoDecisionSeeTheFuture) {
   }
 }
 
-TEST(Replay, Case12_ScalesToZeroAtNightAndBackBeforeTheRamp) {
+TEST(Replay, ScalesToZeroAtNightAndBackBeforeTheRamp) {
   const auto daytime = [](Timestamp time) { return (OfficeHours(time) - 100) * Noise(time, 0.03); };
   for (Workload workload : {kWithSlo, Workload{.target = 10}}) {
     workload.min = 0;
@@ -91,7 +91,7 @@ double KeptThrough(double noise, double share_left, Duration length, const Workl
   return 1.0 * *std::min_element(first, first + (length + 1min) / kTick) / *first;
 }
 
-TEST(Replay, Case10_27_NeitherADipNorAnOutageInANoisyLoadRemovesPods) {
+TEST(Replay, NeitherADipNorAnOutageInANoisyLoadRemovesPods) {
   for (const Workload& workload : {kWithSlo, Workload{.target = 10, .max = 500}}) {
     EXPECT_GE(KeptThrough(0.03, 0.6, 2min, workload), 1);
     EXPECT_GE(KeptThrough(0.2, 0.1, 10min, workload), 1);
@@ -104,7 +104,7 @@ TEST(Replay, IsNotBlindedByOneWildSample) {
   EXPECT_LT(replay.series.front().runs.front().outcome.LateShare(), 0.01);
 }
 
-TEST(Replay, Case35_NoiseAroundAWholeNumberMovesTheCountNoMoreThanAnHpas) {
+TEST(Replay, NoiseAroundAWholeNumberMovesTheCountNoMoreThanAnHpas) {
   for (const double replicas : {2, 10, 40}) {
     for (const double deviation : {0.01, 0.05, 0.15}) {
       const auto noisy = [&](Timestamp time) { return 10 * replicas * Noise(time, deviation); };

@@ -22,7 +22,7 @@ from harness.reading import (
 # Credentials
 
 
-def test_case_7_the_tenant_goes_on_every_request_and_a_new_token_on_the_next(tmp_path, proxy, connect):
+def test_the_tenant_goes_on_every_request_and_a_new_token_on_the_next(tmp_path, proxy, connect):
     token = tmp_path / "token"
     token.write_text("first-token\n")
     source = connect(proxy.url, tenant="team-a", token_file=token)

@@ -79,7 +79,7 @@ def span_of(request):
     ],
 )
 @pytest.mark.parametrize("metric", ["requests_total", "churn_total"])
-def test_case_4_what_we_compute_equals_prometheus_own_answer(prometheus, proxy, connect, expr, metric):
+def test_what_we_compute_equals_prometheus_own_answer(prometheus, proxy, connect, expr, metric):
     start = CHURN_START if metric == "churn_total" else START
     expr = re.sub(r"\bM\b", metric, expr)
     source = connect(proxy.url)
@@ -169,7 +169,7 @@ def test_no_match_is_empty_and_too_many_series_fail(prometheus, connect, mode):
 # Backends and long reads
 
 
-def test_case_1_auto_moves_to_query_range_and_logs_that_once(victoria, connect):
+def test_auto_moves_to_query_range_and_logs_that_once(victoria, connect):
     with FaultProxy(victoria.url) as proxy:
         source = connect(proxy.url)
         for _ in range(3):
@@ -178,13 +178,13 @@ def test_case_1_auto_moves_to_query_range_and_logs_that_once(victoria, connect):
         assert [request.path for request in proxy.requests[-3:]] == [QUERY_RANGE] * 3
 
 
-def test_case_1_remote_read_fails_and_names_the_other_setting(victoria, connect):
+def test_remote_read_fails_and_names_the_other_setting(victoria, connect):
     with pytest.raises(ReadFailed, match="rejected: .* no remote read .* 400.* set read: query_range"):
         connect(victoria.url, read="remote_read").read()
 
 
 @pytest.mark.parametrize("status", [400, 403, 404, 200])
-def test_case_1_a_gateway_may_block_remote_read_alone(prometheus, proxy, connect, status):
+def test_a_gateway_may_block_remote_read_alone(prometheus, proxy, connect, status):
     proxy.answer(status, b"<html>", {"Content-Type": "text/html"}, path=READ)
     source = connect(proxy.url)
     for _ in range(2):
@@ -208,13 +208,13 @@ def test_a_passing_fault_does_not_change_the_way_of_reading(proxy, connect, stat
 @pytest.mark.parametrize(
     ("backend", "mode"), [("prometheus", "remote_read"), ("prometheus", "query_range"), ("victoria", "auto")]
 )
-def test_case_2_a_month_at_15_seconds_has_no_gap_or_duplicate(request, connect, backend, mode):
+def test_a_month_at_15_seconds_has_no_gap_or_duplicate(request, connect, backend, mode):
     source = connect(request.getfixturevalue(backend).url, read=mode)
     result = source.read("tick", start=END - 28 * DAY + 4, step=15, count=MONTH)
     assert result == {(("__name__", "tick"),): list(range(MONTH))}
 
 
-def test_case_2_a_rate_is_whole_at_the_seams(prometheus, connect):
+def test_a_rate_is_whole_at_the_seams(prometheus, connect):
     read = {"expr": "rate(tick[10m])", "start": END - 5 * DAY, "step": 60, "count": 5 * 1440}
     assert_agree(connect(prometheus.url, read="remote_read").read(**read), own_answer(prometheus, **read))
 
@@ -222,7 +222,7 @@ def test_case_2_a_rate_is_whole_at_the_seams(prometheus, connect):
 @pytest.mark.parametrize(
     ("mode", "path", "reach", "slices"), [("remote_read", READ, 120, 7), ("query_range", QUERY_RANGE, 0, 4)]
 )
-def test_case_3_a_long_read_is_sliced_and_a_short_one_asks_for_little(proxy, connect, mode, path, reach, slices):
+def test_a_long_read_is_sliced_and_a_short_one_asks_for_little(proxy, connect, mode, path, reach, slices):
     source = connect(proxy.url, read=mode)
     source.read("rate(tick[2m])", start=END - 7 * DAY, step=15, count=7 * DAY // 15)
     spans = [span_of(request) for request in proxy.requests_to(path)]
@@ -273,7 +273,7 @@ def labelled(tmp_path_factory):
 
 @pytest.mark.parametrize("metric", ["plain", "other", "same", "owned"])
 @pytest.mark.parametrize("learnt", [False, True])
-def test_case_5_a_series_is_the_same_by_either_way_of_reading(labelled, connect, metric, learnt):
+def test_a_series_is_the_same_by_either_way_of_reading(labelled, connect, metric, learnt):
     forms = ["M", "sum(M)", "sum by (cluster) (M)", "max without (pod) (rate(M[5m]))"]
     forms += ['M{cluster="eu"}', 'sum(M{cluster="eu"})', 'M{cluster!="eu"}', 'M{cluster=""}', 'M{cluster=~".+"}']
     with FaultProxy(labelled.url) as proxy:
@@ -292,7 +292,7 @@ def test_threads_share_one_source(labelled, connect):
         assert source.read("other", threads=8) == own_answer(labelled, "other")
 
 
-def test_case_5_external_labels_may_change_while_we_run(tmp_path, connect):
+def test_external_labels_may_change_while_we_run(tmp_path, connect):
     with Prometheus(tmp_path / "server", {'once{pod="a"}': [(START, 7)]}) as server, FaultProxy(server.url) as proxy:
         source = connect(proxy.url)
         for labels in {}, {"cluster": "eu"}, {"cluster": "us", "zone": "1"}, {}:

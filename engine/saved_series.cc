@@ -1,0 +1,62 @@
+#include "engine/saved_series.h"
+
+#include <fmt/format.h>
+
+#include "io/archive.h"
+#include "series/hash.h"
+
+namespace foresail {
+namespace {
+
+// Raise one when a Persist of that part changes, and older checkpoints will do without the part. A change to those of
+// the history needs a new version of the file.
+constexpr int kForecastLayout = 1;
+constexpr int kPolicyLayout = 1;
+
+std::uint64_t HashOf(const auto&... values) { return StableHash(ToBytes(values...)); }
+
+}  // namespace
+
+Basis BasisOf(const EngineSettings& settings, std::string_view source, std::string_view sizing) {
+  std::vector<std::pair<Timestamp, Timestamp>> excluded;
+  excluded.reserve(settings.exclude.size());
+  for (const TimeRange& range : settings.exclude) excluded.emplace_back(range.from, range.to);
+  Basis basis{.history = HashOf(std::string(source), settings.step, settings.history, settings.inputs, excluded,
+                                settings.partial_for, settings.confirm_after, settings.SettlingTime()),
+              .forecast = HashOf(kForecastLayout, settings.horizon, settings.outlook)};
+  const Policy policy = settings.policy.value_or(Policy{});
+  basis.policy = HashOf(kPolicyLayout, std::string(sizing), settings.policy.has_value(), policy.kind, policy.startup,
+                        policy.delay, policy.hold, policy.bound, policy.hold_is_set, policy.headroom, policy.objective,
+                        policy.capacity, policy.shared_latency);
+  return basis;
+}
+
+void Refit(SeriesState& state, const EngineSettings& settings, const Basis& was, const Basis& is) {
+  if (was.forecast != is.forecast) {
+    state = {.past = std::move(state.past), .live = std::move(state.live)};
+    state.past.FitWindow(settings);
+  }
+  if (was.policy != is.policy) state.live.front().decider = {};
+  state.live.front().decider.ForgetWorkload();
+}
+
+std::string EncodeSeries(const Labels& labels, const SeriesState& state) {
+  const std::optional<Forecast> outlook = state.outlook ? std::optional(*state.outlook) : std::nullopt;
+  return ToBytes(labels, state.past, ToBytes(state.forecaster, outlook, state.outlook_made),
+                 ToBytes(state.live.front()));
+}
+
+std::pair<Labels, SeriesState> DecodeSeries(std::string bytes, const Basis& was, const Basis& is) {
+  Labels labels;
+  SeriesState state{.live = std::vector<LiveState>(1)};
+  std::string forecast;
+  std::string live;
+  FromBytes(std::move(bytes), labels, state.past, forecast, live);
+  std::optional<Forecast> outlook;
+  if (was.forecast == is.forecast) FromBytes(std::move(forecast), state.forecaster, outlook, state.outlook_made);
+  if (outlook) state.outlook = std::make_shared<const Forecast>(*std::move(outlook));
+  if (was.policy == is.policy) FromBytes(std::move(live), state.live.front());
+  return {std::move(labels), std::move(state)};
+}
+
+}  // namespace foresail

@@ -1,0 +1,3 @@
+foresail_test(io
+  SOURCES address_test.cc files_test.cc trace_test.cc
+  LINK foresail::io rapidcheck)
