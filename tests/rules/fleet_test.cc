@@ -25,7 +25,7 @@ class Fleet : public testing::Test, public Rig {
   }
 };
 
-TEST_F(Fleet, AnEvaluationDoesNotWaitForWarmUpsAndNothingScalesDownBeforeItsOwn) {
+TEST_F(Fleet, AnEvaluationDoesNotWaitForCatchingUpAndNothingScalesDownBeforeItsOwn) {
   AddSeries(20);
   Start("history: 3h, scale: {target: 10, current: replicas, hold: 0s}");
   ASSERT_TRUE(rule->CatchUp());  // The history.
