@@ -32,7 +32,9 @@ void Decider::Observe(const EngineSettings& settings, Timestamp now, const LiveS
   }
   if (workload_) sizing_ = workload_;
   TrackInflation(now);
-  if (stage_ != Stage::kLive) interim_.highest_load = std::max(interim_.highest_load, belief.load);
+  if (stage_ == Stage::kLive) return;
+  interim_.loads.ForgetUntil(now - settings.policy->hold);
+  interim_.loads.Add(now, belief.load);
 }
 
 void Decider::TrackInflation(Timestamp now) {
@@ -91,7 +93,7 @@ void Decider::HoldPeaks(const Situation& situation, Timestamp since) {
 }
 
 void Decider::HoldFor(const Policy& policy, double load, Timestamp time) {
-  NoteNeed(LiveMemory(), time, std::min(Size(policy, *sizing_, load), sizing_->max));
+  NoteNeed(LiveMemory(), time, Size(policy, *sizing_, load));
 }
 
 void Decider::Rewind(const EngineSettings& settings) {
@@ -101,11 +103,33 @@ void Decider::Rewind(const EngineSettings& settings) {
   if (stage_ == Stage::kNew) stage_ = Stage::kBehind;
 }
 
-void Decider::NoteStopped() {
-  inflation_.reset();  // What runs may have been needed since.
-  if (stage_ != Stage::kLive) return;
-  stage_ = Stage::kBehind;
-  interim_ = {memory_, decided_until_};
+void Decider::Reset() {
+  Decider fresh;
+  fresh.interim_.memory.desired = fresh.desired_ = desired_;
+  *this = std::move(fresh);
+}
+
+void Decider::Bound(std::optional<int> min, std::optional<int> max) {
+  const auto bound = [&](int replicas) {
+    return std::min(std::max(replicas, min.value_or(0)), max.value_or(kMostReplicas));
+  };
+  if (desired_) desired_ = bound(*desired_);
+  if (!workload_) return;
+  workload_->min = bound(min.value_or(workload_->min));
+  workload_->max = bound(max.value_or(workload_->max));
+}
+
+void Decider::NoteStopped(bool count_has_expired) {
+  // The process may have run on after it was saved, and decided otherwise.
+  workload_.reset();
+  desired_.reset();
+  inflation_.reset();
+  if (stage_ == Stage::kLive) {
+    stage_ = Stage::kBehind;
+    interim_ = {memory_, decided_until_};
+  }
+  NoteGap(interim_.memory);  // Whatever stopped it may have stopped the scrapes too.
+  if (count_has_expired) interim_.memory = {};
 }
 
 void Decider::NoteCaughtUp(const Situation& situation, StepIndex end) {
@@ -114,10 +138,13 @@ void Decider::NoteCaughtUp(const Situation& situation, StepIndex end) {
   Interim interim = std::exchange(interim_, {});
   const Policy& policy = *situation.settings.policy;
   const Timestamp now = situation.now;
-  // What came before the history could not be vetted. A surge that was real is in the steps.
-  if (interim.highest_load > situation.past.vetter().Ceiling(sizing_->target)) {
-    interim.memory.desired.reset();
-    interim.memory.signals.needs = {};
+  for (const auto& [time, load] : interim.loads.all()) {
+    // What came before the history could not be vetted. A surge that was real is in the steps.
+    if (load > situation.past.vetter().Ceiling(sizing_->target)) {
+      interim.memory.desired.reset();
+    } else {
+      HoldFor(policy, load, time);
+    }
   }
   const int running = std::max(workload_ ? NeededCurrent().value_or(0) : 0, interim.memory.desired.value_or(0));
   // A time that no step covers may have needed what runs.

@@ -42,17 +42,17 @@ class Decider {
   // The last recommendation no longer stands.
   void Withdraw();
 
-  // Its bounds may have changed, so the next observation must bring it again.
-  void ForgetWorkload() {
-    workload_.reset();
-    desired_.reset();
-  }
+  // For a new policy. Only the last count is kept, to come down from.
+  void Reset();
+
+  // The bounds are now these, though no observation has brought them yet.
+  void Bound(std::optional<int> min, std::optional<int> max);
 
   // Until it has been through the history, and then through what a stopped process missed, nothing scales down.
   bool NeedsHistory() const { return sizing_ && stage_ == Stage::kNew; }
   bool IsBehind() const { return stage_ == Stage::kBehind; }
   void Rewind(const EngineSettings& settings);
-  void NoteStopped();
+  void NoteStopped(bool count_has_expired);
   void NoteCaughtUp(const Situation& situation, StepIndex end);
 
   std::optional<int> desired() const { return desired_; }
@@ -78,11 +78,11 @@ class Decider {
   // Live loads are later than the steps that are yet to be decided on, so meanwhile they have a memory of their own.
   struct Interim {
     DecisionMemory memory;
-    Timestamp since;  // The last live decision before it.
-    double highest_load = 0;
-    Timestamp gap_end;  // Of the last one among the steps.
+    Timestamp since;            // The last live decision before it.
+    RecentPeaks<double> loads;  // Within the hold. What they need may not be known yet.
+    Timestamp gap_end;          // Of the last one among the steps.
 
-    void Persist(auto& archive) { archive(memory, since, highest_load, gap_end); }
+    void Persist(auto& archive) { archive(memory, since, loads, gap_end); }
   };
 
   DecisionMemory& LiveMemory() { return stage_ == Stage::kLive ? memory_ : interim_.memory; }

@@ -36,8 +36,7 @@ void Refit(SeriesState& state, const EngineSettings& settings, const Basis& was,
     state = {.past = std::move(state.past), .live = std::move(state.live)};
     state.past.FitWindow(settings);
   }
-  if (was.policy != is.policy) state.live.front().decider = {};
-  state.live.front().decider.ForgetWorkload();
+  if (was.policy != is.policy) state.live.front().decider.Reset();
 }
 
 std::string EncodeSeries(const Labels& labels, const SeriesState& state) {

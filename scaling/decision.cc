@@ -26,7 +26,7 @@ void UpdateSignals(const Policy& policy, const Observation& seen, Decision& deci
   decision.hold = HoldFor(policy, seen, signals.bursts);
   signals.level.See(seen);
   signals.needs.ForgetUntil(seen.now - std::max(decision.hold, policy.LongestHold()));
-  signals.needs.Add(seen.now, std::min(decision.proposal.unbounded, seen.workload.max));
+  signals.needs.Add(seen.now, decision.proposal.unbounded);
 }
 
 Cause CauseOf(const Proposal& proposal, const Observation& seen) {
@@ -83,7 +83,6 @@ Decision Decide(const Policy& policy, const Observation& seen, DecisionMemory& m
 }
 
 void TakeOver(const Policy& policy, DecisionMemory& memory, const DecisionMemory& interim, Timestamp now, int running) {
-  memory.signals.needs.Add(interim.signals.needs);
   memory.desired = std::max(memory.desired.value_or(0), running);
   if (memory.last) memory.last->time = now;
   // History can be whole where the live load had a gap.

@@ -94,7 +94,7 @@ std::string Because(const Policy& policy, const Observation& seen, const Decisio
     case Cause::kUnhealthy:
       return "healthy is not 1, so nothing scales down";
     case Cause::kRecovering:
-      return fmt::format("the load had a gap, and may read low for another {}", left());
+      return fmt::format("after a start or a gap, the load may read low for another {}", left());
     case Cause::kImpaired:
       return "the history, a setting or its share of the group's goal is in doubt, so nothing scales down";
     case Cause::kStalled:

@@ -126,7 +126,7 @@ void Tuner::Learn(const Policy& policy, Observation seen) {
     proposals_[i].Add(seen.now,
                       size(std::clamp(PlannedLoad(policy, seen).value_or(0), seen.load, kLargestLeap * highest_)));
     for (const Duration hold : holds_) {
-      need.asked[pipeline++] = static_cast<float>(proposals_[i].After(seen.now - hold).replicas);
+      need.asked[pipeline++] = static_cast<float>(proposals_[i].After(seen.now - hold).value);
     }
   }
   for (const double share : kFloorShares) {

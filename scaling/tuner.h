@@ -51,8 +51,8 @@ class Tuner {
   float fading_ = 0;
   std::size_t margins_ = 0;  // How many are tried.
   std::vector<Duration> holds_;
-  std::vector<RecentPeaks> proposals_;  // [margins]
-  Pipelines pipelines_;                 // For each trial, which is one margin with one hold, and then for each floor.
+  std::vector<RecentPeaks<int>> proposals_;  // [margins]
+  Pipelines pipelines_;  // For each trial, which is one margin with one hold, and then for each floor.
   // [floors, trials]. The first two are fading sums.
   std::vector<float> replicas_;
   std::vector<float> late_;     // In pods' worth of work.

@@ -70,6 +70,7 @@ void Referee::NoteClockSetBack() {
   // History has a load only to within an interval, and nothing that a fault made up.
   std::erase_if(evidence_, [&](const Evidence& one) {
     return schedule_.Find(Kind::kClockJump, app_.rule, one.time) ||
+           schedule_.Find(Kind::kCounterReset, app_.rule, one.time) ||
            schedule_.Find(Kind::kWildSamples, app_.rule, one.time) ||
            schedule_.Find(Kind::kWildSamples, app_.rule, one.time - 1min);
   });

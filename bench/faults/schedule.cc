@@ -109,7 +109,8 @@ std::string Schedule::RuleFile(Timestamp now) const {
         "     scale: {{policy: {2}, {5}, min: 2, max: {3}{4}}}}}\n",
         name, keys, policy, (rule == kBystander ? 40 : 1000) + (Find(kChangedRule, rule, now) ? 5 : 0),
         HasCurrent(rule) ? fmt::format(", current: {}_replicas", name) : "",
-        rule == kLearner && learner_has_slo ? "slo: {latency: 1s, service_time: 100ms}, hold: 5m" : "target: 10");
+        rule == kLearner && learner_has_slo ? "slo: {latency: 1s, service_time: 100ms}, bound: p90, hold: 5m"
+                                            : "target: 10");
   };
   return "prometheus: {url: 'http://127.0.0.1:1'}\ngroups:\n- name: shop\n  rules:\n" +
          describe(kBystander, "model: holt, history: 1h", "foresail") +

@@ -43,6 +43,8 @@ bool IsLoss(const Fault* fault) { return IsAny(fault, {kPartialReply, kUnscraped
 
 // Whether the rule loses its memory, or may.
 bool StartsBetween(const Schedule& schedule, const App& app, Timestamp first, Timestamp last) {
+  // A start goes on for as long as its history cannot be read.
+  if (const Fault* outage = schedule.Find(kOutage, app.rule, first, Reads::kHistory)) first = outage->from;
   return (first <= schedule.start + kTick && last >= schedule.start) ||
          HasAny(schedule.During(app.rule, first - 1min, last), {kCrash, kClockJump});
 }

@@ -58,7 +58,7 @@ Basis BasisOf(const RuleConfig& rule, std::string_view server, const Shard& shar
 
 void CheckSuits(const RuleProgress& progress, const RuleConfig& rule, const Basis& basis, Timestamp now) {
   if (progress.basis.history != basis.history)
-    throw UnsuitableCheckpoint("it is of another load, server, step or history");
+    throw UnsuitableCheckpoint("it is of another load or server, or of other settings for the history");
   if (progress.evaluated > now + rule.interval)
     throw UnsuitableCheckpoint("it is from a later time than the clock shows");
   if (const Duration oldest = std::min(rule.engine.history, kForgetAfter); progress.evaluated < now - oldest) {

@@ -13,6 +13,11 @@ constexpr Duration kLongestBetweenSaves = std::chrono::minutes(5);
 constexpr int kMostEvaluationsBetweenSaves = 20;
 constexpr std::size_t kBytesPerPiece = 1 << 20;  // An evaluation waits for the encoding of one at most.
 
+std::optional<int> ConstantOf(const std::optional<Setting>& bound) {
+  const double* constant = bound ? std::get_if<double>(&*bound) : nullptr;
+  return constant ? std::optional(static_cast<int>(*constant)) : std::nullopt;
+}
+
 class Abandoned : public std::exception {};
 
 }  // namespace
@@ -29,12 +34,8 @@ void LiveRule::Begin() {
       spdlog::info("rule {}: going on from the checkpoint of {}, with {} series", config_->name,
                    FormatTime(std::chrono::floor<std::chrono::seconds>(state->progress.evaluated)),
                    state->series.size());
-      // Whatever stopped us may have stopped the scrapes too.
-      const bool has_gap = clock_.Now() - state->progress.evaluated > config_->interval * 3 / 2;
-      for (auto& [labels, series] : state->series) {
-        series.live.front().decider.NoteStopped();
-        if (has_gap) series.live.front().decider.Withdraw();
-      }
+      const bool has_expired = clock_.Now() > state->progress.evaluated + config_->engine.keep_for;
+      for (auto& [labels, series] : state->series) series.live.front().decider.NoteStopped(has_expired);
       const std::scoped_lock lock(history_mutex_, engine_mutex_);
       GoOnFrom(*std::move(state));
     } catch (const UnsuitableCheckpoint& error) {
@@ -64,7 +65,11 @@ void LiveRule::Inherit(LiveRule& predecessor) {
 }
 
 void LiveRule::GoOnFrom(RuleState state) {
-  for (auto& [labels, series] : state.series) Refit(series, config_->engine, state.progress.basis, basis_);
+  const WorkloadSettings scale = config_->scale.value_or(WorkloadSettings{});
+  for (auto& [labels, series] : state.series) {
+    Refit(series, config_->engine, state.progress.basis, basis_);
+    series.live.front().decider.Bound(ConstantOf(scale.min), ConstantOf(scale.max));
+  }
   engine_->Restore(std::move(state.series));
   loader_.Seek(state.progress.position);
   progress_ = {basis_, state.progress.evaluated, state.progress.position};

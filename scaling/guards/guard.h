@@ -19,7 +19,7 @@ struct Floor {
 
 // What the load has been doing, whatever was decided.
 struct Signals {
-  RecentPeaks needs;  // The counts that were proposed within the longest hold, without the minimum.
+  RecentPeaks<int> needs;  // The counts that were proposed within the longest hold, without any bounds.
   Bursts bursts;
   LoadLevel level;
 
@@ -40,7 +40,7 @@ struct Moment {
 
   // The highest that was proposed in this much of the past.
   int NeededWithin(Duration span) const {
-    return std::max(signals.needs.After(seen.now - span).replicas, seen.workload.min);
+    return std::clamp(signals.needs.After(seen.now - span).value, seen.workload.min, seen.workload.max);
   }
 };
 

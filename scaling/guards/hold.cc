@@ -11,8 +11,8 @@ Duration HoldFor(const Policy& policy, const Observation& seen, const Bursts& bu
 }
 
 Floor Hold(const Moment& moment) {
-  const RecentPeaks::Peak peak = moment.signals.needs.After(moment.seen.now - moment.hold);
-  return {peak.replicas, Cause::kHold, peak.time + moment.hold};
+  const auto& peak = moment.signals.needs.After(moment.seen.now - moment.hold);
+  return {peak.value, Cause::kHold, peak.time + moment.hold};
 }
 
 }  // namespace foresail

@@ -7,27 +7,24 @@
 
 namespace foresail {
 
-// Of the counts that were needed, those that are still the highest since some time.
+// Of the values that were added, those that are still the highest since some time.
+template <typename Value>
 class RecentPeaks {
  public:
   struct Peak {
     Timestamp time;
-    int replicas = 0;
+    Value value{};
 
-    void Persist(auto& archive) { archive(time, replicas); }
+    void Persist(auto& archive) { archive(time, value); }
   };
 
-  void Add(Timestamp time, int replicas) {
+  void Add(Timestamp time, Value value) {
     auto later = peaks_.end();
     while (later != peaks_.begin() && std::prev(later)->time > time) --later;
-    if (later != peaks_.end() && later->replicas >= replicas) return;
+    if (later != peaks_.end() && later->value >= value) return;
     auto lower = later;
-    while (lower != peaks_.begin() && std::prev(lower)->replicas <= replicas) --lower;
-    peaks_.insert(peaks_.erase(lower, later), {time, replicas});
-  }
-
-  void Add(const RecentPeaks& others) {
-    for (const Peak& peak : others.peaks_) Add(peak.time, peak.replicas);
+    while (lower != peaks_.begin() && std::prev(lower)->value <= value) --lower;
+    peaks_.insert(peaks_.erase(lower, later), {time, value});
   }
 
   // The highest after `time`, or else the last. There must be one.
@@ -39,6 +36,8 @@ class RecentPeaks {
     peaks_.erase(peaks_.begin(),
                  std::find_if(peaks_.begin(), peaks_.end(), [&](const Peak& peak) { return peak.time > time; }));
   }
+
+  const std::vector<Peak>& all() const { return peaks_; }
 
   void Persist(auto& archive) { archive(peaks_); }
 

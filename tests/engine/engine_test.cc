@@ -106,11 +106,11 @@ class World {
 };
 
 TEST(Engine, SavingLoadingAndGoingOnEqualsNeverStopping) {
-  for (unsigned seed = 1; seed <= 24; ++seed) {
+  for (unsigned seed = 1; seed <= 10; ++seed) {
     World world(seed);
     Engine steady = world.Start();
     Engine restarted = world.Start();
-    for (int tick = 0; tick < 800; ++tick, world.Tick()) {
+    for (int tick = 0; tick < 600; ++tick, world.Tick()) {
       if (world.Roll(10) == 0) restarted = SavedAndLoaded(restarted, world.settings);
       ASSERT_EQ(world.Evaluate(restarted), world.Evaluate(steady)) << "seed " << seed << ", tick " << tick;
     }

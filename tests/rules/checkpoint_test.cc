@@ -132,6 +132,46 @@ TEST_F(Checkpoints, AReloadOfTheBoundsChangesNothingElse) {
   EXPECT_EQ(Play(1h), never_reloaded);
 }
 
+TEST_F(Checkpoints, ANewPolicyComesDownFromTheLastCount) {
+  SetLoad(Constant(300));
+  RunAndSave();
+  Reload("model: holt, history: 6h, scale: {target: 100}");
+  EXPECT_EQ(Series().desired, 30);
+  EXPECT_EQ(Play(10min).back(), 3);
+}
+
+TEST_F(Checkpoints, ACountThatHasExpiredDoesNotComeBack) {
+  const char* keys = "model: holt, history: 6h, scale: {target: 10, current: replicas}";
+  SetLoad(Constant(300));
+  SetCurrent(30);
+  StartAndCatchUp(keys);
+  rule->Save();
+  ChangeLoad(20);
+  SetCurrent(2);
+  now += 3h;
+  Start(keys);
+  EXPECT_EQ(Series().desired, 2);
+  CatchUp();
+  EXPECT_THAT(Play(2min), Each(testing::Lt(10)));
+}
+
+TEST_F(Checkpoints, ACountStandsThroughAReloadWithoutALoadButWithinTheNewBounds) {
+  SetLoad(Constant(300));
+  RunAndSave();
+  ChangeLoad(kGap);
+  Play(30s);
+  Reload("model: holt, history: 6h, scale: {target: 10, max: 25}");
+  EXPECT_EQ(Series().desired, 25);
+}
+
+TEST_F(Checkpoints, AHigherMaximumHoldsThePeakThatTheOldOneCut) {
+  SetLoad([peak = now + 1min](Timestamp t) { return t == peak ? 900 : 200; });
+  StartAndCatchUp("model: holt, history: 6h, scale: {policy: reactive, target: 10, max: 10}");
+  Play(2min);
+  Reload("model: holt, history: 6h, scale: {policy: reactive, target: 10, max: 100}");
+  EXPECT_EQ(Series().desired, 90);
+}
+
 // The file was written by RunAndSave. Here Prometheus has lost all but the last minutes, and the file must supply the
 // rest.
 TEST_F(Checkpoints, Version1OpensWhole) {
