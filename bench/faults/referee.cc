@@ -74,8 +74,12 @@ void Referee::NoteClockSetBack() {
            schedule_.Find(Kind::kWildSamples, app_.rule, one.time) ||
            schedule_.Find(Kind::kWildSamples, app_.rule, one.time - 1min);
   });
+  double load_before = 0;
   for (Evidence& one : evidence_) {
-    if (!std::exchange(one.inherited, true)) one.time -= kTick + one.lag;
+    const double before = std::exchange(load_before, one.load);
+    if (std::exchange(one.inherited, true)) continue;
+    one.time -= kTick + one.lag;
+    if (before > 0) one.load = std::min(one.load, before);
   }
 }
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+import shutil
 import time
 
 import pytest
@@ -131,8 +132,9 @@ def test_a_deployment_grows_before_the_daily_ramp_and_on_a_burst_and_then_shrink
     shop.open({"web": 2}, {"web": 15}, {series("requests_per_second", "web"): past})
     shop.autoscale()
 
-    # The ramp is timed only now, however long the set-up took. Foresail reads its earlier days when it starts again.
+    # The ramp is timed only now, however long the set-up took. Without a checkpoint, Foresail reads its earlier days.
     shop.foresails[0].kill()
+    shutil.rmtree(shop.foresails[0].folder / "models")
     ramp = int(time.time()) // 5 * 5 + 50
     ramps = [(ramp - days * DAY + at, 40 if at < 3600 else 0) for days in (3, 2, 1) for at in range(0, 3605, 5)]
     shop.prometheus.write({'requests_per_second{namespace="shop",deployment="web",part="ramp"}': ramps})

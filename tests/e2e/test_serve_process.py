@@ -36,7 +36,7 @@ def trained(tmp_path, prometheus):
     """A Foresail that has stored its model, and is not running."""
     with Foresail(tmp_path, rule_file(prometheus.url, RULE)) as foresail:
         scrape_when_trained(foresail)
-    [foresail.model] = (tmp_path / "models").iterdir()
+    [foresail.model] = (tmp_path / "models").glob("*.model")
     return foresail
 
 
@@ -68,7 +68,7 @@ def test_a_kill_during_a_save_leaves_the_old_model_whole(trained, prometheus):
     trained.configure(rule_file(prometheus.url, CHANGED))
     with trained:
         scrape_when_trained(trained)
-    assert list(draft.parent.iterdir()) == [trained.model]
+    assert list(draft.parent.glob("*.model*")) == [trained.model]
 
 
 def test_a_hung_disk_holds_up_neither_evaluations_nor_shutdown(trained, prometheus):
@@ -115,13 +115,13 @@ def test_without_the_folder_all_is_rebuilt(trained):
     assert trained.model.exists()
 
 
-def test_sigterm_during_training_stops_it_and_stores_nothing(tmp_path, prometheus):
+def test_sigterm_during_training_stops_it_and_stores_no_model(tmp_path, prometheus):
     with Foresail(tmp_path, rule_file(prometheus.url, {**RULE, "model": "wtt", "step": "5s"})) as foresail:
         wait_for(lambda: foresail.forecasts()[0]["training"].startswith("Training;"), timeout=60)
         before = foresail.scrape().value("foresail_evaluations_total")
         foresail.scrape_when(lambda scrape: scrape.value("foresail_evaluations_total") > before + 1)
         foresail.expect_stop()
-    assert list((tmp_path / "models").iterdir()) == []
+    assert list((tmp_path / "models").glob("*.model*")) == []
 
 
 def once_it_is_being_read(pipe):
