@@ -74,12 +74,14 @@ void Referee::NoteClockSetBack() {
            schedule_.Find(Kind::kWildSamples, app_.rule, one.time) ||
            schedule_.Find(Kind::kWildSamples, app_.rule, one.time - 1min);
   });
-  double load_before = 0;
+  const std::vector<Evidence> seen = evidence_;
   for (Evidence& one : evidence_) {
-    const double before = std::exchange(load_before, one.load);
     if (std::exchange(one.inherited, true)) continue;
+    for (const Evidence& other : seen) {
+      const Duration earlier_by = (one.time - one.lag) - (other.time - other.lag);
+      if (!other.inherited && earlier_by > 0s && earlier_by < 2 * kTick) one.load = std::min(one.load, other.load);
+    }
     one.time -= kTick + one.lag;
-    if (before > 0) one.load = std::min(one.load, before);
   }
 }
 
