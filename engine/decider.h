@@ -69,7 +69,7 @@ class Decider {
 
   // The workload follows a rise that is not confirmed, and what it then runs is no sign of need.
   struct Inflation {
-    int replicas_before = 0;
+    int replicas_before;
     Timestamp until;
 
     void Persist(auto& archive) { archive(replicas_before, until); }

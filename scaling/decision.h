@@ -23,7 +23,7 @@ struct Decision {
 struct DecisionMemory {
   struct Last {
     Timestamp time;
-    double load = 0;
+    double load;
     std::optional<double> planned_load;
 
     void Persist(auto& archive) { archive(time, load, planned_load); }

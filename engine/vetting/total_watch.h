@@ -31,8 +31,8 @@ class TotalWatch {
  private:
   struct Steady {
     Timestamp time;
-    double load = 0;
-    double replicas = 0;
+    double load;
+    double replicas;
 
     void Persist(auto& archive) { archive(time, load, replicas); }
   };

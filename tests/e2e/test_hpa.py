@@ -1,8 +1,8 @@
 """The whole chain: load, Prometheus, Foresail, Prometheus again, the generated HPA, and the real controller."""
 
 import contextlib
-import threading
 import shutil
+import threading
 import time
 
 import pytest

@@ -2,9 +2,9 @@
 
 import gzip
 import math
+import re
 import signal
 import subprocess
-import re
 import time
 
 import pytest
