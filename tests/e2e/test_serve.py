@@ -136,7 +136,7 @@ def test_a_fivefold_step_is_a_burst(tmp_path):
 
 @pytest.mark.parametrize("stop", ["expect_stop", "kill"])
 def test_no_scrape_after_a_restart_shows_fewer_than_the_ramp_needs(tmp_path, stop):
-    """The ramp begins with a step, one to two minutes from now. There is no `current`, so only a forecast asks for it."""
+    """The ramp begins with a step, in one to two minutes. With no `current`, only a forecast asks for it."""
     minute = int(time.time()) // 60 * 60
     times = range(minute - 4 * DAY, minute + 240, 60)
     history = {"load": [(at, 500 if (at - minute - 120) % DAY < 8 * 3600 else 100) for at in times]}
