@@ -1,47 +1,71 @@
-"""Backtests the default model on real traces, up to 10 minutes ahead.
+"""Backtests a model on real traces, up to 10 minutes ahead.
 
-Each trace of minute/ is cut to its last 14 days; those of coarse/ go whole, at a 5-minute step. The last fifth is
-scored. The summary is of minute/: geometric means, the worst error, and the least and mean coverage.
+Each trace is cut to its last 14 days, and the last fifth is scored. Those of coarse/ go whole, at a 5-minute step.
+The summary has geometric means, the worst error, and the least and mean coverage.
 """
 
 import argparse
-from operator import itemgetter
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatch
+from pathlib import Path
 from statistics import fmean, geometric_mean
 from typing import Any
 
-from traces import add_folder_option, files_in, foresail, foresail_on, last_two_weeks
+from traces import DAY, add_folder_option, files_in, foresail, foresail_on, last_two_weeks
+
+# No setting of the forecaster was chosen on these. Traces of one source share events, so siblings stay together.
+HELD_OUT = ("wsd_2[789]", "wsd_3[012]", "wsd_5?", "wsd_60", "smd_[23]-*")
 
 
-def show(name: str, backtest: Any) -> Any:
-    auto, *members = backtest["models"]
-    best = min(members, key=itemgetter("error"))
-    print(
-        f"| `{name}` | {auto['error']:.3f} | {auto['pinball']:.3f} | {auto['p90_coverage']:.1%} "
-        f"| {auto['p99_coverage']:.1%} | {best['error']:.3f} `{best['model']}` | {backtest['verdict']} |",
-        flush=True,
+def is_held_out(path: Path) -> bool:
+    return any(fnmatch(path.stem, pattern) for pattern in HELD_OUT)
+
+
+def backtest(path: Path, options: argparse.Namespace) -> Any:
+    flags = ("--model", options.model)
+    if options.set == "coarse":
+        return foresail("backtest", "--input", path, "--step", "5m", *flags)
+    series, test_from = last_two_weeks(path)
+    if options.young:
+        born = max(series) + 60 - DAY
+        series, test_from = {time: load for time, load in series.items() if time >= born}, born + DAY // 10
+    return foresail_on(series, "backtest", "--test-from", test_from, *flags)
+
+
+def summary(scores: list[Any]) -> str:
+    errors, pinballs, p90s, p99s = (
+        [score[key] for score in scores] for key in ("error", "pinball", "p90_coverage", "p99_coverage")
     )
-    return auto
+    return (
+        f"error={geometric_mean(errors):.3f} worst={max(errors):.3f} pinball={geometric_mean(pinballs):.3f} "
+        f"p90_low={min(p90s):.3f} p90_mean={fmean(p90s):.3f} p99_low={min(p99s):.3f} of={len(scores)}"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_folder_option(parser)
-    folder = parser.parse_args().traces
-    print("| Trace | Error | Pinball | p90 held | p99 held | Best single model | Verdict |")
-    scores = []
-    for path in files_in(folder / "minute"):
-        series, test_from = last_two_weeks(path)
-        scores.append(show(path.stem, foresail_on(series, "backtest", "--test-from", test_from)))
-    for path in sorted(folder.glob("coarse/*.csv")):
-        show(path.stem, foresail("backtest", "--input", path, "--step", "5m"))
-
-    errors, pinballs, p90s, p99s = (
-        [score[key] for score in scores] for key in ("error", "pinball", "p90_coverage", "p99_coverage")
-    )
-    print(
-        f"error={geometric_mean(errors):.3f} worst={max(errors):.3f} pinball={geometric_mean(pinballs):.3f} "
-        f"p90_low={min(p90s):.3f} p90_mean={fmean(p90s):.3f} p99_low={min(p99s):.3f}"
-    )
+    parser.add_argument("--set", choices=("wide", "minute", "coarse"), default="wide", help="which folder to score")
+    parser.add_argument("--model", default="auto")
+    parser.add_argument("--young", action="store_true", help="keep only the last day, and score nine tenths of it")
+    options = parser.parse_args()
+    paths = files_in(options.traces / options.set)
+    by_model = defaultdict(list)
+    held_out = []
+    with ThreadPoolExecutor(2) as pool:
+        for path, result in zip(paths, pool.map(lambda path: backtest(path, options), paths), strict=True):
+            print(f"{path.stem:22} {summary(result['models'][:1])} {result['verdict']}", flush=True)
+            for score in result["models"]:
+                by_model[score["model"]].append(score)
+            if is_held_out(path):
+                held_out.append(result["models"][0])
+    chosen = by_model.pop(options.model)
+    for model, scores in by_model.items():
+        print(f"{model + ' alone':22} {summary(scores)}")
+    if held_out:
+        print(f"{'held out':22} {summary(held_out)}")
+    print(summary(chosen))
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ GIVE_UP_AFTER = 7200
 MILESTONES = {
     "recommended": b"\nforesail_desired_replicas{",
     "forecast": b"\nforesail_predictive_replicas{",
-    "trained": b'\nforesail_model_weight{model="wtt"',
+    "trained": b'\nforesail_model_weight{model="linear"',
 }
 
 

@@ -86,7 +86,7 @@ def churn(foresail: Any, prometheus: Any, seconds: int) -> tuple[list[float], in
         write_live_load(prometheus, second)
         memory.append(resident_mib(foresail))
         if second % RELOAD_EVERY == 0:
-            trainings += bool(foresail.scrape().values("foresail_model_weight", rule="learning", model="wtt"))
+            trainings += bool(foresail.scrape().values("foresail_model_weight", rule="learning", model="linear"))
             foresail.configure(rules(prometheus, trainings))
             foresail.fetch("/-/reload", b"")
     return memory, trainings

@@ -1,7 +1,7 @@
 """Starts Foresail on one core against a real Prometheus that holds 14 days of one generated counter.
 
 It reports the seconds from starting the process to the first recommendation that rests on a forecast, and to the first
-forecast with the trained network; the peak resident memory; and the seconds to that forecast after a restart.
+forecast with the trained models; the peak resident memory; and the seconds to that forecast after a restart.
 """
 
 import argparse
@@ -40,13 +40,13 @@ def main() -> None:
         began = time.monotonic()
         with Foresail(folder, rule_file(prometheus.url, RULE, interval="15s")) as foresail:
             first = seconds_until(foresail, began, "foresail_predictive_replicas")
-            trained = seconds_until(foresail, began, "foresail_model_weight", model="wtt")
+            trained = seconds_until(foresail, began, "foresail_model_weight", model="linear")
             training = foresail.scrape().value("foresail_last_training_duration_seconds")
             resident = peak_resident_mib(foresail)
             foresail.stop()
             began = time.monotonic()
             foresail.start()
-            restart = seconds_until(foresail, began, "foresail_model_weight", model="wtt")
+            restart = seconds_until(foresail, began, "foresail_model_weight", model="linear")
     print(
         f"first_recommendation_seconds={first:.2f} trained_seconds={trained:.1f} training_seconds={training:.1f} "
         f"resident_mib={resident:.0f} restart_seconds={restart:.2f}"

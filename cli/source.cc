@@ -22,10 +22,9 @@ namespace {
 
 void CheckOneSource(const SourceOptions& options) {
   const std::array given{!options.input.empty(), !options.prometheus_url.empty(), !options.config_file.empty()};
-  const bool complete =
-      options.prometheus_url.empty() == options.expr.empty() &&
-      (options.rule.empty() || !options.config_file.empty()) &&
-      ((options.column.empty() && options.timezone.empty() && options.date_order.empty()) || !options.input.empty());
+  const bool complete = options.prometheus_url.empty() == options.expr.empty() &&
+                        (options.rule.empty() || !options.config_file.empty()) &&
+                        ((options.column.empty() && options.date_order.empty()) || !options.input.empty());
   if (std::count(given.begin(), given.end(), true) != 1 || !complete) {
     throw InputError(
         "give one source: --input TRACE.csv [--column NAME], or --prometheus.url URL --expr PROMQL, or "
@@ -40,6 +39,10 @@ void ApplyFlags(const SourceOptions& options, EngineSettings& settings) {
   settings.horizon = options.horizon.value_or(FitHorizon(settings.horizon, settings.step));
   for (const ModelKind kind : kModelKinds) {
     if (NameOf(kind) == options.model) settings.model = kind;
+  }
+  if (!options.timezone.empty()) {
+    settings.calendar =
+        WithPlace("--timezone", [&] { return Calendar(options.timezone, settings.calendar.holidays()); });
   }
   settings.seed = *options.seed;
   CheckHorizon(settings);
@@ -166,7 +169,8 @@ std::vector<Flag> SourceOptions::Flags() {
   return {
       {"--input", "TRACE.csv", &input, "Take the history from a CSV file, or a saved range query"},
       {"--column", "NAME", &column, "Its load, or a sum: a,b or 'web-*' (default: the first numeric column)"},
-      {"--timezone", "ZONE", &timezone, "The zone of its times that have none (default: UTC)"},
+      {"--timezone", "ZONE", &timezone,
+       "The zone that the load repeats in, and of a file's times that have none (default: UTC)"},
       {"--date-order",
        "ORDER",
        &date_order,

@@ -19,7 +19,7 @@ struct TrainOptions {
 
 void PrintSummary(const TrainOptions& options, const Source& source, const TrainingJob& job, const Trained& trained) {
   const EngineSettings& settings = source.settings;
-  const std::size_t weights = trained.network.size() + trained.ridge.size();
+  const std::size_t weights = trained.mlp.size() + trained.transformer.size() + trained.ridge.size();
   if (options.format == "table") {
     return PrintTable(
         {{"MODEL", "STEP", "HORIZON", "SERIES", "HISTORY", "UNTIL", "WEIGHTS", "FILE"},
@@ -47,8 +47,8 @@ int Run(const TrainOptions& options) {
   const Source source = LoadSource(options.source);
   const EngineSettings& settings = source.settings;
   if (!NeedsTraining(settings.model)) {
-    throw InputError(
-        fmt::format("the model {} needs no training; use auto, wtt, itransformer or linear", NameOf(settings.model)));
+    throw InputError(fmt::format("the model {} needs no training; use auto, mlp, wtt, itransformer or linear",
+                                 NameOf(settings.model)));
   }
   Engine engine(settings);
   source.recording.Play(source.recording.begin(), source.recording.end(), engine);

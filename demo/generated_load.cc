@@ -33,7 +33,7 @@ double ExpectedRate(Duration offset) {
   const double open = 380 * During(0h, 9h, time);
   const double lunch = 160 * During(3h, 4h, time);
   const double newsletter = 240 * During(11h, 11h + 30min, time);
-  // Clients that poll in waves, out of step with the day: only a trained model can follow them.
+  // Clients that poll in waves, out of step with the day: no season of it can follow them.
   const double polling = 25 * std::sin(2 * std::numbers::pi * Seconds(offset) / Seconds(kPollingPeriod));
   return background + polling + (is_weekend ? 0.6 : 1) * (open + lunch) + newsletter;
 }

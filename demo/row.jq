@@ -13,8 +13,8 @@ def percent: "\(. * 100 | round)%";
     (first(series("reactive_replicas") | number) // "-"),
     (first(series("desired_replicas") | number) // "-"),
     (first(series("burst") | if number == 1 then "yes" else "no" end) // "-"),
-    # The leading model, and the network once there is one.
-    ($models[:1] + ($models[1:] | map(select(.metric.model == "wtt")))
+    # The leading model, and the linear one once it is trained.
+    ($models[:1] + ($models[1:] | map(select(.metric.model == "linear")))
       | map("\(.metric.model) \(number | percent)") | join(", ") | if . == "" then "-" else . end)
   ]
 | @tsv

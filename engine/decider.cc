@@ -178,9 +178,8 @@ Observation Decider::ObservationAt(const Situation& situation, Timestamp time, d
   const Policy& policy = *situation.settings.policy;
   Observation seen{time, load, workload, situation.foresight.forecast, situation.foresight.foreseen};
   if (tuner_) seen.tuning = tuner_->Best();
-  const EventEffect event = EffectOf(policy.events, time, time + policy.Lead());
-  seen.event_min = event.min;
-  if (event.factor > 1) {
+  const EventEffect& event = seen.events = EffectOf(policy.events, time, time + policy.Lead());
+  if (event.with_factor) {
     // The forecast follows the event's load once it has come, and multiplying that would count it twice.
     const Timestamp before = std::min(time, event.factor_start);
     const Variates& series = situation.past.variates();
@@ -188,7 +187,8 @@ Observation Decider::ObservationAt(const Situation& situation, Timestamp time, d
     const std::optional<double> ordinary = event.factor_is_usual
                                                ? LevelBefore(series, step, before)
                                                : OrdinaryPeak(series, step, before, time, time + policy.Lead());
-    seen.event_load = event.factor * ordinary.value_or(time < event.factor_start ? load : 0);
+    const double factor = event.with_factor->factor;
+    if (ordinary || factor > 1) seen.event_load = factor * ordinary.value_or(time < event.factor_start ? load : 0);
   }
   return seen;
 }

@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include "engine/evaluation.h"
+#include "engine/live_forecast.h"
 
 namespace foresail {
 namespace {
@@ -23,9 +24,16 @@ bool AnyDecider(const SeriesState& state, bool (Decider::*test)() const) {
 
 Engine::Engine(const EngineSettings& settings, std::span<const PolicyKind> kinds)
     : policies_(std::max<std::size_t>(kinds.size(), 1), settings),
-      simple_models_(MakeModelSet(settings.Forecasting(), nullptr)),
-      models_(simple_models_) {
+      models_(MakeModelSet(settings.Forecasting(), nullptr)) {
   for (std::size_t i = 0; i < kinds.size(); ++i) policies_[i].policy->kind = kinds[i];
+}
+
+void Engine::Restore(AllSeries series) {
+  series_ = std::move(series);
+  for (auto& [labels, state] : series_) {
+    state.past.SetCalendar(settings().calendar);
+    ForgetLiveForecasts(state);
+  }
 }
 
 SeriesState& Engine::StateOf(const Labels& labels) {
@@ -37,6 +45,7 @@ void Engine::Record(const Labels& labels, StepIndex first, std::span<const StepS
   SeriesState& state = StateOf(labels);
   const LiveState& live = state.live.front();
   state.past.Record(settings(), first, samples, live.decider.desired_history(), live.vetting);
+  ForgetLiveForecasts(state);
   if (series_.size() > 2 * settings().max_series) ForgetOldSeries();
 }
 
@@ -90,18 +99,12 @@ std::vector<std::vector<SeriesStatus>> Engine::EvaluateEach(Timestamp now,
 }
 
 void Engine::AdvanceLiveSeries(Timestamp now) {
-  std::vector<SeriesState*> on_best;
-  std::vector<SeriesState*> on_simple;
+  std::vector<SeriesState*> live;
   for (auto& [labels, state] : series_) {
-    if (!state.forecaster || IsBehind(state)) continue;
-    if (state.forecaster->HasRecordsOf(*models_)) {
-      on_best.push_back(&state);
-    } else if (state.forecaster->HasRecordsOf(*simple_models_)) {
-      on_simple.push_back(&state);
-    }
+    if (state.forecaster && !IsBehind(state)) live.push_back(&state);
   }
-  AdvanceUntil(on_best, policies_, *models_, *end_, now);
-  AdvanceUntil(on_simple, policies_, *simple_models_, *end_, now);
+  AdvanceUntil(live, policies_, *models_, *end_, now);
+  ForecastFromLiveLoads(live, settings(), *models_, now);
 }
 
 void Engine::Withdraw() {
@@ -124,8 +127,7 @@ void Engine::SplitGoal(Timestamp now, const ShareGoal& share) {
     LiveState& live = state.live.front();
     // A series that has fallen silent may still have its load, so its last demand stands for as long as it is shown.
     const bool renewed =
-        live.load &&
-        live.decider.RenewDemand({settings(), state.past, ForesightOf(state, settings(), now, live.belief.lag), now});
+        live.load && live.decider.RenewDemand({settings(), state.past, ForesightOf(state, live, settings(), now), now});
     if (const std::optional<Demand>& demand = live.decider.demand(); demand && IsShown(state, now)) {
       members.push_back(&live.decider);
       demands.push_back(*demand);
@@ -138,7 +140,7 @@ void Engine::SplitGoal(Timestamp now, const ShareGoal& share) {
 }
 
 bool Engine::NeedsRewind(const SeriesState& state) const {
-  return !state.forecaster || !state.forecaster->HasRecordsOf(*models_) || AnyDecider(state, &Decider::NeedsHistory);
+  return !state.forecaster || AnyDecider(state, &Decider::NeedsHistory);
 }
 
 bool Engine::IsBehind(const SeriesState& state) const {
@@ -152,6 +154,7 @@ bool Engine::HasSlowWork(const SeriesState& state, Timestamp now) const {
 
 void Engine::DoSlowWork(SeriesState& state, Timestamp now) const {
   state.past.MeasureShape(settings());
+  ForgetLiveForecasts(state);
   if (NeedsCatchingUp(state)) {
     if (NeedsRewind(state)) Rewind(state, policies_, *models_, *end_);
     AdvanceUntil(std::array{&state}, policies_, *models_, *end_, now);
@@ -218,7 +221,11 @@ void Engine::Adopt(std::shared_ptr<const Trained> trained) {
   trained_ = std::move(trained);
   last_training_ = std::max(last_training_, trained_->until);
   steps_at_last_training_ = std::max(steps_at_last_training_, trained_->steps);
-  models_ = MakeModelSet(trained_->settings, trained_.get());
+  models_ = MakeModelSet(trained_->settings, trained_);
+  for (auto& [labels, state] : series_) {
+    ForgetLiveForecasts(state);
+    if (state.forecaster) state.forecaster->Select(*models_);
+  }
 }
 
 }  // namespace foresail

@@ -13,8 +13,7 @@ namespace foresail {
 // Takes one rule's demands, and whether they are all up to date, and gives its part of a goal shared with other rules.
 using ShareGoal = std::function<GoalShare(std::span<const Demand>, bool fresh)>;
 
-// Slow work that falls due now and then. The slowest is going through a series' history, before its first forecast and
-// again for a model that has no record yet.
+// Slow work that falls due now and then. The slowest is going through a series' history, before its first forecast.
 struct SlowWork {
   std::vector<std::function<void()>> tasks;  // They may run side by side, and any may be left for another time.
   bool has_catching_up = false;              // Only that changes what an evaluation decides.
@@ -30,7 +29,7 @@ class Engine {
   explicit Engine(const EngineSettings& settings, std::span<const PolicyKind> kinds = {});
 
   // Goes on from series that fit its settings, in place of any that it has.
-  void Restore(AllSeries series) { series_ = std::move(series); }
+  void Restore(AllSeries series);
   const AllSeries& series() const { return series_; }
   AllSeries TakeSeries() { return std::exchange(series_, {}); }
 
@@ -88,7 +87,6 @@ class Engine {
   AllSeries series_;
   std::optional<StepIndex> end_;
   std::shared_ptr<const Trained> trained_;
-  std::shared_ptr<const ModelSet> simple_models_;  // A series goes on with these until it has a record of the next.
   std::shared_ptr<const ModelSet> models_;
   Timestamp last_training_;  // As of the last job or the adopted models, and so is the next.
   std::int64_t steps_at_last_training_ = 0;

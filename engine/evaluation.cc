@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "engine/live_forecast.h"
 #include "inference/models/outlook.h"
 
 namespace foresail {
@@ -82,7 +83,7 @@ void Observe(SeriesState& state, LiveState& live, const EngineSettings& settings
 
 SeriesStatus Report(const SeriesState& state, LiveState& live, const EngineSettings& settings, Timestamp now,
                     Budget& budget) {
-  const Situation situation{settings, state.past, ForesightOf(state, settings, now, live.belief.lag), now};
+  const Situation situation{settings, state.past, ForesightOf(state, live, settings, now), now};
   SeriesStatus status{.history_held = state.past.Length(settings),
                       .evaluated = live.load_time,
                       .load = std::exchange(live.load, std::nullopt)};

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "inference/ensemble/model_set.h"
 #include "inference/training/train.h"
 #include "series/error.h"
 
@@ -51,7 +52,7 @@ void CheckHistory(const EngineSettings& settings) {
                                  FormatDuration(settings.horizon), FormatDuration(least)));
   }
   const Duration to_train = StepsToTrain(settings.Forecasting()) * settings.step;
-  if (NeedsTraining(settings.model) && settings.model != ModelKind::kAuto && settings.history < to_train) {
+  if (WaitsForTraining(settings.Forecasting()) && settings.history < to_train) {
     throw InputError(fmt::format("history {} is too short to train {}; set it to {} or more", history,
                                  NameOf(settings.model), FormatDuration(to_train)));
   }

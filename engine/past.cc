@@ -10,8 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kMeasureEvery = 12h;
-
 std::int64_t WindowSteps(const EngineSettings& settings) {
   return std::max<std::int64_t>(Lookback(settings.Forecasting()), Trail::kSteps);
 }
@@ -21,7 +19,9 @@ std::int64_t WindowSteps(const EngineSettings& settings) {
 Past::Past(const EngineSettings& settings)
     : vetter_(settings),
       variates_(StepsIn(settings.history, settings.step), WindowSteps(settings), settings.inputs),
-      peaks_(Trail::kSteps) {}
+      peaks_(Trail::kSteps) {
+  SetCalendar(settings.calendar);
+}
 
 void Past::Record(const EngineSettings& settings, StepIndex first, std::span<const StepSample> samples,
                   const History& told, const LiveVetting& live) {
@@ -61,13 +61,13 @@ void Past::RecordPeak(StepIndex step, std::span<const double> loads) {
 }
 
 bool Past::IsShapeDue(const EngineSettings& settings) const {
-  const std::int64_t due_after = std::min(steps_when_measured_, StepsIn(kMeasureEvery, settings.step));
-  return steps_ > steps_when_measured_ + due_after && NeedsTraining(settings.model);
+  const bool is_used = settings.model != ModelKind::kNaive && settings.model != ModelKind::kHolt;
+  return is_used && steps_ > steps_when_measured_ + StepsUntilMeasuredAgain(steps_when_measured_, settings.step);
 }
 
 void Past::MeasureShape(const EngineSettings& settings) {
   if (!IsShapeDue(settings)) return;
-  variates_.MeasureShape(settings.Forecasting());
+  variates_.MeasureShape(settings.Forecasting(), variates_.load.end());
   steps_when_measured_ = steps_;
 }
 

@@ -17,11 +17,13 @@ class Past {
   void RecordPeak(StepIndex step, std::span<const double> loads);
   void NoteSeen(Timestamp time) { last_seen_ = time; }
 
-  // Recomputes the series' cycle and typical swing from its history, if that is due.
+  // Recomputes the series' cycle, clock and habits from its history, if that is due.
   void MeasureShape(const EngineSettings& settings);
   bool IsShapeDue(const EngineSettings& settings) const;
 
-  // After a change of the horizon.
+  void SetCalendar(const Calendar& calendar) { variates_.clock.calendar = calendar; }
+
+  // After a change of the horizon or the time zone.
   void FitWindow(const EngineSettings& settings);
 
   bool SufficesToForecast(const EngineSettings& settings) const { return steps_ >= settings.StepsToForecast(); }

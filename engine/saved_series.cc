@@ -23,7 +23,8 @@ Basis BasisOf(const EngineSettings& settings, std::string_view source, std::stri
   for (const TimeRange& range : settings.exclude) excluded.emplace_back(range.from, range.to);
   Basis basis{.history = HashOf(std::string(source), settings.step, settings.history, settings.inputs, excluded,
                                 settings.partial_for, settings.confirm_after, settings.SettlingTime()),
-              .forecast = HashOf(kForecastLayout, settings.horizon, settings.outlook)};
+              .forecast = HashOf(kForecastLayout, std::string(NameOf(settings.model)), settings.horizon,
+                                 settings.outlook, settings.calendar.zone())};
   const Policy policy = settings.policy.value_or(Policy{});
   basis.policy = HashOf(kPolicyLayout, std::string(sizing), settings.policy.has_value(), policy.kind, policy.startup,
                         policy.delay, policy.hold, policy.bound, policy.hold_is_set, policy.headroom, policy.objective,

@@ -22,7 +22,7 @@ SeriesState NewSeries(Policies policies) {
 }
 
 void Advance(SeriesState& state, Policies policies, const ModelSet& models, StepIndex step,
-             std::span<const Band> predictions, Timestamp now) {
+             std::span<const Distribution> predictions, Timestamp now) {
   state.forecaster->Advance(models, {&state.past.variates(), step}, predictions);
   if (!policies.front().policy) return;
   const Foresight foresight = ForesightOf(state, policies.front(), StartOf(step + 1, policies.front().step), 0s);

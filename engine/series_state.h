@@ -8,13 +8,20 @@
 
 namespace foresail {
 
+// A forecast that took the step under way to have this load.
+struct LiveForecast {
+  float load = 0;
+  Forecast forecast;
+};
+
 // The load of a series now, and what a policy makes of it.
 struct LiveState {
   LiveVetting vetting;
   std::optional<double> load;  // From its observation until its report.
   std::optional<Timestamp> load_time;
   Belief belief;
-  Decider decider;  // Idle in a rule that only forecasts.
+  Decider decider;                               // Idle in a rule that only forecasts.
+  std::shared_ptr<const LiveForecast> forecast;  // May be null. It follows from the rest, so it is not saved.
 
   void Persist(auto& archive) { archive(vetting, load, load_time, belief, decider); }
 };
@@ -36,9 +43,9 @@ SeriesState NewSeries(Policies policies);
 // The one way in which a series moves on by a step, whether it is live, catching up or replayed. `predictions` are
 // those of `models` from that step, which is over by `now` or nearly so.
 void Advance(SeriesState& state, Policies policies, const ModelSet& models, StepIndex step,
-             std::span<const Band> predictions, Timestamp now);
+             std::span<const Distribution> predictions, Timestamp now);
 
-// Advances each through its known steps before `end`. They share batches, and must have records of the models.
+// Advances each through its known steps before `end`. They share batches.
 void AdvanceUntil(std::span<SeriesState* const> series, Policies policies, const ModelSet& models, StepIndex end,
                   Timestamp now);
 

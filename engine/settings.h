@@ -31,6 +31,7 @@ struct EngineSettings {
   Duration outlook = std::chrono::days(1);
   Duration history = std::chrono::days(14);
   int inputs = 0;
+  Calendar calendar;
   std::vector<TimeRange> exclude;  // Not learnt from.
   Duration partial_for{};          // Nor is this much of a new series, whose rate is over part of its window.
   Duration confirm_after = std::chrono::seconds(90);  // A rise that lasts this long is more than one wrong sample.

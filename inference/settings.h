@@ -8,22 +8,21 @@
 
 namespace foresail {
 
-enum class ModelKind { kAuto, kWtt, kITransformer, kLinear, kSeasonal, kHolt, kNaive };
+enum class ModelKind { kAuto, kMlp, kPretrained, kWtt, kITransformer, kLinear, kSeasonal, kHolt, kNaive };
 
-inline constexpr std::array kModelKinds{ModelKind::kAuto,   ModelKind::kWtt,      ModelKind::kITransformer,
-                                        ModelKind::kLinear, ModelKind::kSeasonal, ModelKind::kHolt,
-                                        ModelKind::kNaive};
+inline constexpr std::array kModelKinds{ModelKind::kAuto,     ModelKind::kMlp,          ModelKind::kPretrained,
+                                        ModelKind::kWtt,      ModelKind::kITransformer, ModelKind::kLinear,
+                                        ModelKind::kSeasonal, ModelKind::kHolt,         ModelKind::kNaive};
 
 constexpr std::string_view NameOf(ModelKind kind) {
-  return std::array{
-      "auto", "wtt", "itransformer", "linear", "seasonal", "holt", "naive"}[static_cast<std::size_t>(kind)];
+  return std::array{"auto", "mlp", "pretrained", "wtt", "itransformer", "linear", "seasonal", "holt", "naive"}
+      [static_cast<std::size_t>(kind)];
 }
 
-constexpr bool UsesNetwork(ModelKind kind) {
-  return kind == ModelKind::kAuto || kind == ModelKind::kWtt || kind == ModelKind::kITransformer;
-}
+constexpr bool UsesMlp(ModelKind kind) { return kind == ModelKind::kAuto || kind == ModelKind::kMlp; }
+constexpr bool UsesTransformer(ModelKind kind) { return kind == ModelKind::kWtt || kind == ModelKind::kITransformer; }
 constexpr bool UsesRidge(ModelKind kind) { return kind == ModelKind::kAuto || kind == ModelKind::kLinear; }
-constexpr bool NeedsTraining(ModelKind kind) { return UsesNetwork(kind) || UsesRidge(kind); }
+constexpr bool NeedsTraining(ModelKind kind) { return UsesMlp(kind) || UsesTransformer(kind) || UsesRidge(kind); }
 
 // All that fixes the form of a rule's models.
 struct ForecastSettings {

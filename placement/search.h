@@ -1,7 +1,7 @@
 #pragma once
 
 #include "placement/cost.h"
-#include "placement/random.h"
+#include "series/random.h"
 
 namespace foresail::placement {
 

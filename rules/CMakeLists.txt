@@ -3,7 +3,7 @@ find_package(ZLIB REQUIRED)
 
 foresail_library(rules
   SOURCES
-    config/chain.cc config/client.cc config/config.cc config/events.cc config/exported_labels.cc
+    config/almanac.cc config/chain.cc config/client.cc config/config.cc config/events.cc config/exported_labels.cc
     config/names.cc config/placement.cc config/routing.cc config/rule.cc config/scale.cc config/slo.cc config/yaml.cc
     live/backend.cc live/checkpoint.cc live/clock_watch.cc live/cpus.cc live/goal_board.cc live/history_loader.cc
     live/join.cc live/lag_meter.cc live/lags.cc live/live_rule.cc live/live_rule_state.cc

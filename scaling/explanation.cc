@@ -11,8 +11,13 @@ namespace {
 
 std::string Replicas(int count) { return fmt::format("{} replica{}", count, count == 1 ? "" : "s"); }
 
+std::string Describe(const Event& event) {
+  return event.name.empty() ? "a planned event" : fmt::format("the event {}", event.name);
+}
+
 std::string DescribePlan(const Policy& policy, const Observation& seen, double planned_load) {
-  if (seen.event_load == planned_load) return fmt::format("a planned event brings {}", FormatLoad(planned_load));
+  if (seen.event_load == planned_load)
+    return fmt::format("{} brings {}", Describe(*seen.events.with_factor), FormatLoad(planned_load));
   if (policy.kind == PolicyKind::kTwin) return fmt::format("the load is heading for {}", FormatLoad(planned_load));
   if (policy.kind == PolicyKind::kHybrid) {
     return fmt::format("the forecast averages {} over the next 5m", FormatLoad(planned_load));
@@ -34,9 +39,10 @@ std::string DescribeSizing(const Policy& policy, const Workload& workload) {
 // What the count would be with no bounds, and what calls for that.
 std::string DescribeNeed(const Observation& seen, const Proposal& proposal) {
   if (proposal.unbounded == proposal.unbounded_reactive) return fmt::format("the load needs {}", proposal.unbounded);
-  return fmt::format("{} needs {}, and the live load {}",
-                     seen.event_load == proposal.planned_load ? "a planned event" : "the forecast", proposal.unbounded,
-                     proposal.unbounded_reactive);
+  return fmt::format(
+      "{} needs {}, and the live load {}",
+      seen.event_load && seen.event_load == proposal.planned_load ? Describe(*seen.events.with_factor) : "the forecast",
+      proposal.unbounded, proposal.unbounded_reactive);
 }
 
 std::string DescribeLiveLoad(const Observation& seen, const Proposal& proposal) {
@@ -84,8 +90,9 @@ std::string Because(const Policy& policy, const Observation& seen, const Decisio
     case Cause::kFloor:
       return fmt::format("surges have come with no warning, so that many stay ready; {}", enough());
     case Cause::kEvent:
-      return decision.desired == proposal.Replicas() ? plan()
-                                                     : fmt::format("a planned event asks for them; {}", enough());
+      return decision.desired == proposal.Replicas()
+                 ? plan()
+                 : fmt::format("{} asks for them; {}", Describe(*seen.events.with_min), enough());
     case Cause::kScaleDownLimit:
       return fmt::format("the count comes down gradually; {}", enough());
     case Cause::kIncident:

@@ -76,8 +76,8 @@ struct Observation {
   std::optional<Cause> doubt;       // Why the load is not to be trusted with a scale-down.
   std::optional<double> projected;  // Holt's projection of the next evaluation's load.
   std::optional<Tuning> tuning;
-  int event_min = 0;  // What planned events ask for, now or within the lead.
-  std::optional<double> event_load;
+  EventEffect events;                 // Now or within the lead.
+  std::optional<double> event_load;   // What their factor makes of the ordinary load.
   Duration lag{};                     // The load is that of this long ago.
   double unseen = 0;                  // What the terms that are missing from its sum are thought to carry.
   std::optional<double> unconfirmed;  // A rise from the load to this, which may be a wrong sample.

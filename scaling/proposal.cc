@@ -76,7 +76,11 @@ double Capacity(const Policy& policy, const Workload& workload) {
 
 std::optional<double> PlannedLoad(const Policy& policy, const Observation& seen) {
   if (policy.kind == PolicyKind::kReactive) return std::nullopt;
-  return std::max(ForecastLoad(policy, seen), seen.event_load);
+  const std::optional<double> forecast = ForecastLoad(policy, seen);
+  if (!seen.event_load) return forecast;
+  if (seen.events.with_factor->factor > 1) return std::max(forecast, seen.event_load);
+  // A quiet time is believed only for as long as the load bears it out.
+  return seen.load <= *seen.event_load ? std::min(forecast, seen.event_load) : forecast;
 }
 
 std::optional<double> LoadPerReplica(const Workload& workload, int replicas) {

@@ -4,6 +4,8 @@
 #include <cctz/time_zone.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "series/error.h"
 
 namespace foresail {
@@ -28,6 +30,30 @@ Timestamp WeeklyTime::LatestBy(Timestamp time) const {
   }
 }
 
+struct Calendar::Place {
+  cctz::time_zone zone;
+  std::vector<Day> holidays;  // Sorted.
+};
+
+Calendar::Calendar(const std::string& zone, std::vector<Day> holidays) {
+  std::sort(holidays.begin(), holidays.end());
+  place_ = std::make_shared<const Place>(Place{Load(zone), std::move(holidays)});
+}
+
+Duration Calendar::OffsetAt(Timestamp time) const {
+  return std::chrono::seconds(place_ ? place_->zone.lookup(time).offset : 0);
+}
+
+bool Calendar::IsHoliday(Day day) const {
+  return place_ && std::binary_search(place_->holidays.begin(), place_->holidays.end(), day);
+}
+
+bool Calendar::IsDayOff(Day day) const { return std::chrono::weekday(day).iso_encoding() >= 6 || IsHoliday(day); }
+
+std::string Calendar::zone() const { return place_ ? place_->zone.name() : "UTC"; }
+
+std::vector<Calendar::Day> Calendar::holidays() const { return place_ ? place_->holidays : std::vector<Day>{}; }
+
 void CheckZone(const std::string& zone) { Load(zone); }
 
 Timestamp ParseTimeIn(const std::string& zone, const std::string& text) {
@@ -36,6 +62,13 @@ Timestamp ParseTimeIn(const std::string& zone, const std::string& text) {
     if (Timestamp time; cctz::parse(format, text, Load(zone), &time)) return time;
   }
   return ParseTime(text);
+}
+
+Calendar::Day ParseDate(const std::string& text) {
+  if (Timestamp time; cctz::parse("%E4Y-%m-%d", text, cctz::utc_time_zone(), &time)) {
+    return Calendar::Day(std::chrono::floor<std::chrono::days>(time.time_since_epoch()));
+  }
+  throw InputError(fmt::format("\"{}\" is not a date; write year, month and day, such as 2026-12-25", text));
 }
 
 Duration ParseTimeOfDay(const std::string& text) {

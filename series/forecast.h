@@ -30,12 +30,31 @@ struct Band {
   void Persist(auto& archive) { archive(p50, p90, p99); }
 };
 
+// The load that one step will stay under with each of these chances.
+inline constexpr std::array kChances{0.1F, 0.5F, 0.75F, 0.9F, 0.97F, 0.99F, 0.997F};
+
+struct Distribution {
+  static constexpr std::size_t kP50 = 1;
+  static constexpr std::size_t kP90 = 3;
+  static constexpr std::size_t kP99 = 5;
+
+  std::array<float, kChances.size()> loads{};
+
+  static constexpr Distribution Certain(float load) { return {{load, load, load, load, load, load, load}}; }
+
+  constexpr float median() const { return loads[kP50]; }
+  constexpr Band band() const { return {loads[kP50], loads[kP90], loads[kP99]}; }
+  bool operator==(const Distribution&) const = default;
+  void Persist(auto& archive) { archive(loads); }
+};
+
 // A band for each of one or more steps after `origin`, the last step that it saw. All are finite, ordered and not
 // negative. A time outside them reads the nearest.
 struct Forecast {
   StepIndex origin = 0;
   Duration step{};
   std::vector<Band> bands;
+  std::vector<Distribution> distributions;  // What the bands are taken from. An outlook has none.
 
   Timestamp Start() const { return StartOf(origin + 1, step); }
   Timestamp End() const { return Start() + std::ssize(bands) * step; }
@@ -61,7 +80,7 @@ struct Forecast {
     return sum / static_cast<double>(Over(from, to).size());
   }
 
-  void Persist(auto& archive) { archive(origin, step, bands); }
+  void Persist(auto& archive) { archive(origin, step, bands, distributions); }
 
  private:
   std::int64_t IndexAt(Timestamp time) const {

@@ -11,7 +11,7 @@ namespace {
 
 std::vector<ModelKind> ModelsBeside(ModelKind chosen) {
   using enum ModelKind;
-  if (chosen == kAuto) return {kAuto, kWtt, kLinear, kSeasonal, kHolt, kNaive};
+  if (chosen == kAuto) return {kAuto, kMlp, kPretrained, kLinear, kSeasonal, kHolt, kNaive};
   return chosen == kNaive ? std::vector{kNaive} : std::vector{chosen, kNaive};
 }
 
@@ -19,7 +19,7 @@ std::vector<ModelKind> ModelsBeside(ModelKind chosen) {
 std::shared_ptr<const Trained> PartFor(ModelKind model, Trained trained) {
   trained.settings.model = model;
   if (!UsesRidge(model)) trained.ridge.clear();
-  if (!UsesNetwork(model)) trained.network.clear();
+  if (!UsesMlp(model)) trained.mlp.clear();
   return std::make_shared<const Trained>(std::move(trained));
 }
 
@@ -95,7 +95,8 @@ class Walk {
 
   void Evaluate(std::size_t model, StepIndex origin, std::span<const LiveSample> samples) {
     Engine& engine = engines_[model];
-    const Timestamp now = StartOf(origin + 1, result_.step);
+    // Still within the step, so that its load is not taken for that of the next.
+    const Timestamp now = StartOf(origin + 1, result_.step) - Duration{1};
     recording_.Play(origin, origin + 1, engine);
     engine.DoSlowWork(now);
     for (const SeriesStatus& status : engine.Evaluate(now, samples)) {

@@ -49,7 +49,7 @@ std::vector<std::string> Caveats(const Backtest& backtest) {
   std::vector<std::string> caveats;
   const ModelResult& chosen = backtest.models.front();
   if (NeedsTraining(chosen.model) && backtest.trainings == 0) {
-    caveats.emplace_back("The history is too short to train on, so simple models stood in for the trained ones.");
+    caveats.emplace_back("The history is too short to train on, so the pretrained network forecast as it is.");
   }
   if (chosen.total.P90Coverage() < 0.85 || chosen.total.P99Coverage() < 0.97) {
     caveats.push_back(

@@ -1,6 +1,6 @@
 #include "bench/placement/generated_problem.h"
 
-#include "placement/random.h"
+#include "series/random.h"
 
 namespace foresail::placement {
 namespace {

@@ -2,11 +2,13 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace foresail {
 namespace {
 
-constexpr Duration kHalfLife = std::chrono::hours(4);
+constexpr Duration kHalfLife = std::chrono::hours(4);  // So one odd morning is forgotten by the next.
+constexpr float kLeastMemory = 16;
 
 // These three are for one step of the series, which scores a forecast for each step ahead.
 constexpr float kCorrectionGain = 0.02F;
@@ -31,43 +33,38 @@ std::size_t MedianSlot(StepIndex origin, std::size_t ahead) {
 
 }  // namespace
 
-Blend::Blend(const ModelSet& set) : horizon_(set.settings.horizon) {
+Blend::Blend(const ModelSet& set)
+    : horizon_(set.settings.horizon), memory_(MemoryOf(kHalfLife, set.settings.step, kLeastMemory)) {
   for (const auto& model : set.models) {
     records_.push_back(
-        {std::string(model->name()), ErrorRecord(set.settings, kHalfLife), 0, std::vector<float>(Triangle(horizon_))});
+        {std::string(model->name()), std::vector<FadingMean>(horizon_), 0, std::vector<float>(Triangle(horizon_))});
   }
-}
-
-bool Blend::HasRecordsOf(const ModelSet& set) const {
-  return std::all_of(set.models.begin(), set.models.end(), [&](const auto& model) {
-    return std::any_of(records_.begin(), records_.end(),
-                       [&](const ModelRecord& one) { return one.name == model->name(); });
-  });
 }
 
 void Blend::Select(const ModelSet& set) {
-  auto place = records_.begin();
+  const auto is_of = [](const ModelRecord& record, const auto& model) { return record.name == model->name(); };
+  if (std::equal(records_.begin(), records_.end(), set.models.begin(), set.models.end(), is_of)) return;
+  std::vector<ModelRecord> records;
   for (const auto& model : set.models) {
-    const auto record =
-        std::find_if(place, records_.end(), [&](const ModelRecord& one) { return one.name == model->name(); });
-    if (record != place) std::iter_swap(place, record);
-    ++place;
+    const auto own = std::find_if(records_.begin(), records_.end(), [&](const auto& one) { return is_of(one, model); });
+    ModelRecord& record = records.emplace_back(own == records_.end() ? records_.back() : *own);
+    if (own != records_.end()) continue;
+    record.name = model->name();
+    for (FadingMean& error : record.errors) error.count = std::min(error.count, kLeastMemory);
   }
-  records_.erase(place, records_.end());
+  records_ = std::move(records);
 }
 
-void Blend::Remember(StepIndex origin, std::span<const Band> predictions, std::span<const float> weights) {
-  for (ModelRecord& record : records_) record.share = 0;
+void Blend::Remember(StepIndex origin, std::span<const Distribution> predictions) {
   for (std::size_t ahead = 0; ahead < horizon_; ++ahead) {
     const std::size_t slot = MedianSlot(origin, ahead);
     for (std::size_t model = 0; model < records_.size(); ++model) {
-      records_[model].medians[slot] = predictions[model * horizon_ + ahead].p50;
-      records_[model].share += weights[model * horizon_ + ahead] / static_cast<double>(horizon_);
+      records_[model].medians[slot] = predictions[model * horizon_ + ahead].median();
     }
   }
 }
 
-void Blend::Score(StepIndex origin, TimeOfDay time_of_day, int ahead, float blended, float truth) {
+void Blend::Score(StepIndex origin, int ahead, float blended, float truth) {
   const std::size_t slot = MedianSlot(origin, ahead);
   float least_error = std::numeric_limits<float>::max();
   float disagreement = 0;
@@ -81,7 +78,7 @@ void Blend::Score(StepIndex origin, TimeOfDay time_of_day, int ahead, float blen
   const float unit = disagreement_.value + kSurgeDamping * disagreement;
   for (ModelRecord& record : records_) {
     const float median = record.medians[slot];
-    record.errors.Add(time_of_day, ahead, std::abs(truth - median) - least_error);
+    record.errors[ahead].Add(std::abs(truth - median) - least_error, memory_);
     if (unit == 0 || truth == blended) continue;
     // The gradient of the blend's absolute error.
     const float pull = (median - blended) / std::copysign(unit, truth - blended);
@@ -91,9 +88,9 @@ void Blend::Score(StepIndex origin, TimeOfDay time_of_day, int ahead, float blen
   }
 }
 
-void Blend::Weigh(TimeOfDay origin, std::span<float> weights) const {
+void Blend::Weigh(std::span<float> weights) const {
   for (std::size_t model = 0; model < records_.size(); ++model) {
-    records_[model].errors.Expect(origin, weights.subspan(model * horizon_, horizon_));
+    std::ranges::transform(records_[model].errors, &weights[model * horizon_], &FadingMean::value);
   }
   std::array<float, kMostModels> corrections{};
   std::transform(records_.begin(), records_.end(), corrections.begin(),
@@ -109,6 +106,17 @@ void Blend::Weigh(TimeOfDay origin, std::span<float> weights) const {
     }
     for (std::size_t model = 0; model < records_.size(); ++model) weight(model) /= total;
   }
+}
+
+std::vector<ModelShare> Blend::Shares() const {
+  std::vector<float> weights(records_.size() * horizon_);
+  Weigh(weights);
+  std::vector<ModelShare> shares;
+  for (const ModelRecord& record : records_) {
+    const auto own = std::span(weights).subspan(shares.size() * horizon_, horizon_);
+    shares.push_back({record.name, std::reduce(own.begin(), own.end(), 0.0) / static_cast<double>(horizon_)});
+  }
+  return shares;
 }
 
 }  // namespace foresail

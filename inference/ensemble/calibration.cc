@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "inference/models/usual_spread.h"
+
 namespace foresail {
 namespace {
 
@@ -10,10 +12,9 @@ constexpr Duration kHalfLife = std::chrono::minutes(30);
 struct UpperBound {
   float Band::*load;
   float miss_rate;
-  float margin_per_error;  // What a somewhat heavy-tailed error would need.
   float gain;
 };
-constexpr std::array<UpperBound, 2> kUpperBounds{{{&Band::p90, 0.1F, 1.7F, 0.04F}, {&Band::p99, 0.01F, 4.0F, 0.1F}}};
+constexpr std::array<UpperBound, 2> kUpperBounds{{{&Band::p90, 0.1F, 0.015F}, {&Band::p99, 0.01F, 0.05F}}};
 
 constexpr float kLeastMultiple = 0.25F;
 constexpr float kGreatestMultiple = 20;
@@ -35,17 +36,18 @@ void Calibration::Score(TimeOfDay origin, int ahead, const Band& issued, float t
   }
 }
 
-void Calibration::Apply(TimeOfDay origin, std::span<const float> trust, std::span<Band> bands) const {
-  std::vector<float> errors(bands.size());
+void Calibration::Apply(TimeOfDay origin, float trust, std::span<Distribution> distributions) const {
+  std::vector<float> errors(distributions.size());
   errors_.Expect(origin, errors);
-  for (std::size_t ahead = 0; ahead < bands.size(); ++ahead) {
-    Band& band = bands[ahead];
-    for (std::size_t i = 0; i < kUpperBounds.size(); ++i) {
-      const UpperBound& bound = kUpperBounds[i];
-      const float margin = std::lerp(bound.margin_per_error * errors[ahead], band.*bound.load - band.p50, trust[ahead]);
-      band.*bound.load = band.p50 + multiples_[ahead][i] * margin;
+  for (std::size_t ahead = 0; ahead < distributions.size(); ++ahead) {
+    const float median = distributions[ahead].median();
+    float below = 0;
+    for (std::size_t i = 0; float& load : distributions[ahead].loads) {
+      const float margin = std::lerp(kUsualSpread.loads[i] * errors[ahead], load - median, trust);
+      const auto [of_p90, of_p99] = multiples_[ahead];
+      load = below =
+          std::max(below, median + margin * std::lerp(of_p90, of_p99, std::clamp(PlaceInTail(i++), 0.0F, 1.0F)));
     }
-    band.p99 = std::max(band.p99, band.p90);
   }
 }
 

@@ -9,8 +9,8 @@
 
 namespace foresail {
 
-// Sets p90 and p99 above a median, so that they hold as often as they say. A bound's margin is a multiple of the error
-// to expect; each miss widens that multiple, and each hit narrows it a little.
+// Widens or narrows a distribution, so that its p90 and p99 hold as often as they say. Each miss widens that bound's
+// margin above the median, and each hit narrows it a little. The other quantiles follow those two.
 class Calibration {
  public:
   Calibration() = default;
@@ -18,8 +18,8 @@ class Calibration {
 
   void Score(TimeOfDay origin, int ahead, const Band& issued, float truth);
 
-  // Takes bands whose bounds are the models' own, counting for `trust` (0 to 1) of each, and calibrates them.
-  void Apply(TimeOfDay origin, std::span<const float> trust, std::span<Band> bands) const;
+  // Takes the spread that the models gave. It counts for `trust` (0 to 1), and that of recent errors for the rest.
+  void Apply(TimeOfDay origin, float trust, std::span<Distribution> distributions) const;
 
   void Persist(auto& archive) { archive(errors_, multiples_); }
 

@@ -17,7 +17,8 @@ class TimeOfDay {
   static constexpr int kCount = std::chrono::days(1) / kLength;
 
   TimeOfDay() = default;
-  explicit TimeOfDay(Timestamp time) : index_(static_cast<int>((StepAt(time, kLength) % kCount + kCount) % kCount)) {}
+  explicit TimeOfDay(Duration since_a_midnight)
+      : index_(static_cast<int>((since_a_midnight / kLength % kCount + kCount) % kCount)) {}
 
   int index() const { return index_; }
 
@@ -28,7 +29,7 @@ class TimeOfDay {
 };
 
 // How wrong a forecast of one series has been: lately, for each step ahead, and at each time of day. The second
-// remembers who missed yesterday's ramp, which the first has forgotten by the time that it comes again.
+// remembers how hard yesterday's ramp was, which the first has forgotten by the time that it comes again.
 class ErrorRecord {
  public:
   ErrorRecord() = default;

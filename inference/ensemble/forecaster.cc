@@ -9,7 +9,13 @@ constexpr Duration kAccuracyHalfLife = std::chrono::hours(12);
 constexpr int kRecentShare = 8;  // Of that half-life.
 constexpr float kDrift = 1.5F;
 constexpr Duration kLongestGap = std::chrono::hours(1);
-constexpr float kMostTrustInBounds = 0.7F;
+constexpr float kTrustInBounds = 0.85F;
+
+// The other models earn their weights in quiet hours, so they may trim such a rise, but not talk it away.
+bool IsSureOfRise(const Distribution& predicted, float last_load) {
+  const float p10 = predicted.loads.front();
+  return p10 - last_load > predicted.median() - p10;
+}
 
 }  // namespace
 
@@ -33,7 +39,7 @@ std::vector<StepIndex> Forecaster::TakeSteps(const Variates& series, StepIndex e
   return steps;
 }
 
-void Forecaster::Advance(const ModelSet& set, Origin origin, std::span<const Band> predictions) {
+void Forecaster::Advance(const ModelSet& set, Origin origin, std::span<const Distribution> predictions) {
   blend_.Select(set);
   Score(origin.step, origin.series->load.At(origin.step));
   Issue(set, origin, predictions);
@@ -47,7 +53,7 @@ void Forecaster::Score(StepIndex step, float truth) {
     const Issued& issued = issued_[SlotOf(origin)];
     if (issued.forecast.origin != origin || std::isnan(issued.last_load)) continue;
     const Band& band = issued.forecast.bands[ahead];
-    blend_.Score(origin, issued.time_of_day, ahead, band.p50, truth);
+    blend_.Score(origin, ahead, band.p50, truth);
     calibration_.Score(issued.time_of_day, ahead, band, truth);
     error_.Add(std::abs(truth - band.p50), memory);
     naive_error_.Add(std::abs(truth - issued.last_load), memory);
@@ -58,44 +64,57 @@ void Forecaster::Score(StepIndex step, float truth) {
   }
 }
 
-void Forecaster::Issue(const ModelSet& set, Origin origin, std::span<const Band> predictions) {
-  const std::size_t horizon = horizon_;
-  const auto& models = set.models;
-  std::vector<float> weights(predictions.size());
-  Issued& issued = issued_[SlotOf(origin.step)];
-  issued.time_of_day = TimeOfDay(StartOf(origin.step, step_));
-  blend_.Weigh(issued.time_of_day, weights);
-  blend_.Remember(origin.step, predictions, weights);
-  issued.last_load = origin.series->load.At(origin.step);
-  issued.forecast.origin = origin.step;
-  issued.forecast.step = step_;
-  issued.forecast.bands.resize(horizon);
-
-  std::vector<float> trust(horizon);
-  for (std::size_t ahead = 0; ahead < horizon; ++ahead) {
-    // Summing differences keeps a value exact when all models agree on it.
-    const float base = predictions[ahead].p50;
-    float median = base;
-    Band margins;
-    for (std::size_t model = 0; model < models.size(); ++model) {
-      const std::size_t at = model * horizon + ahead;
-      const Band& predicted = predictions[at];
-      median += weights[at] * (predicted.p50 - base);
-      if (!models[model]->has_bounds()) continue;
-      margins = {0, predicted.p90 - predicted.p50, predicted.p99 - predicted.p50};
-      trust[ahead] = kMostTrustInBounds * std::min(1.0F, weights[at] * static_cast<float>(models.size()));
-    }
-    median = std::max(median, 0.0F);
-    issued.forecast.bands[ahead] = {median, median + margins.p90, median + margins.p99};
-  }
-  calibration_.Apply(issued.time_of_day, trust, issued.forecast.bands);
+void Forecaster::Issue(const ModelSet& set, Origin origin, std::span<const Distribution> predictions) {
+  blend_.Remember(origin.step, predictions);
+  // Only the latest is asked for its whole distributions, which are large.
+  if (latest_) issued_[SlotOf(*latest_)].forecast.distributions = std::vector<Distribution>();
+  issued_[SlotOf(origin.step)] = {Combine(set, origin, predictions), TimeOfDayAt(origin),
+                                  origin.series->load.At(origin.step)};
   latest_ = origin.step;
 }
 
-std::vector<ModelShare> Forecaster::shares() const {
-  std::vector<ModelShare> shares;
-  for (const ModelRecord& record : blend_.records()) shares.push_back({record.name, record.share});
-  return shares;
+Forecast Forecaster::Preview(const ModelSet& set, Origin origin, std::span<const Distribution> predictions) {
+  blend_.Select(set);
+  Forecast forecast = Combine(set, origin, predictions);
+  // The rest of the live step is as uncertain as the next.
+  Distribution rest = forecast.distributions.front();
+  const float median = rest.median();
+  for (float& load : rest.loads) load = std::max(load - median + origin.live, 0.0F);
+  forecast.distributions.pop_back();
+  forecast.distributions.insert(forecast.distributions.begin(), rest);
+  forecast.bands.pop_back();
+  forecast.bands.insert(forecast.bands.begin(), rest.band());
+  --forecast.origin;
+  return forecast;
+}
+
+TimeOfDay Forecaster::TimeOfDayAt(Origin origin) const {
+  return TimeOfDay(origin.series->clock.At(StartOf(origin.step, step_)).time_since_epoch());
+}
+
+Forecast Forecaster::Combine(const ModelSet& set, Origin origin, std::span<const Distribution> predictions) const {
+  std::vector<float> weights(predictions.size());
+  blend_.Weigh(weights);
+  const std::size_t horizon = horizon_;
+  const std::size_t last_model = set.models.size() - 1;
+  Forecast forecast{.origin = origin.step, .step = step_};
+  const auto bounds = predictions.last(horizon);
+  const float last_load = std::isnan(origin.live) ? origin.series->Observed(origin.step) : origin.live;
+  forecast.distributions.assign(bounds.begin(), bounds.end());
+  for (std::size_t ahead = 0; ahead < horizon; ++ahead) {
+    // Summing differences keeps a value exact when all models agree on it.
+    float shift = 0;
+    for (std::size_t at = ahead; at < last_model * horizon; at += horizon) {
+      shift += weights[at] * (predictions[at].median() - bounds[ahead].median());
+    }
+    if (IsSureOfRise(bounds[ahead], last_load))
+      shift = std::max(shift, bounds[ahead].loads.front() - bounds[ahead].median());
+    for (float& load : forecast.distributions[ahead].loads) load = std::max(load + shift, 0.0F);
+  }
+  calibration_.Apply(TimeOfDayAt(origin), set.models.back()->has_bounds() ? kTrustInBounds : 0, forecast.distributions);
+  forecast.bands.resize(horizon);
+  std::ranges::transform(forecast.distributions, forecast.bands.begin(), &Distribution::band);
+  return forecast;
 }
 
 const Forecast* Forecaster::Latest() const { return latest_ ? &issued_[SlotOf(*latest_)].forecast : nullptr; }

@@ -16,9 +16,6 @@ class Forecaster {
   Forecaster() = default;
   Forecaster(const ModelSet& set, StepIndex first);
 
-  // Whether it can go on with these models. Retrained ones inherit the record of their name.
-  bool HasRecordsOf(const ModelSet& set) const { return blend_.HasRecordsOf(set); }
-
   std::int64_t StepsBehind(const Variates& series, StepIndex end) const {
     return std::min(end, series.load.end()) - next_;
   }
@@ -26,8 +23,14 @@ class Forecaster {
   // The known steps before `end` that have yet to be given to Advance. Each is handed out once.
   std::vector<StepIndex> TakeSteps(const Variates& series, StepIndex end);
 
-  // `predictions` are those of `set` from `origin`, [models, horizon]. It must have their records.
-  void Advance(const ModelSet& set, Origin origin, std::span<const Band> predictions);
+  // `predictions` are those of `set` from `origin`, [models, horizon]. The set may change.
+  void Advance(const ModelSet& set, Origin origin, std::span<const Distribution> predictions);
+
+  // The next forecast will be by these.
+  void Select(const ModelSet& set) { blend_.Select(set); }
+
+  // A forecast from a live origin, which starts with that step. It is not kept, and nothing is learnt from it.
+  Forecast Preview(const ModelSet& set, Origin origin, std::span<const Distribution> predictions);
 
   // The newest forecast, if any step was known.
   const Forecast* Latest() const;
@@ -40,7 +43,7 @@ class Forecaster {
   // Whether the last hours' error is well above the usual, and not merely because the load has been harder to follow.
   bool HasDrifted() const;
 
-  std::vector<ModelShare> shares() const;
+  std::vector<ModelShare> shares() const { return blend_.Shares(); }
 
   void Persist(auto& archive) {
     archive(step_, horizon_, next_, latest_, issued_, blend_, calibration_, error_, naive_error_, p90_coverage_,
@@ -57,7 +60,9 @@ class Forecaster {
   };
 
   void Score(StepIndex step, float truth);
-  void Issue(const ModelSet& set, Origin origin, std::span<const Band> predictions);
+  void Issue(const ModelSet& set, Origin origin, std::span<const Distribution> predictions);
+  Forecast Combine(const ModelSet& set, Origin origin, std::span<const Distribution> predictions) const;
+  TimeOfDay TimeOfDayAt(Origin origin) const;
   std::size_t SlotOf(StepIndex origin) const { return static_cast<std::uint64_t>(origin) % issued_.size(); }
 
   Duration step_{};

@@ -1,20 +1,37 @@
 #include "inference/ensemble/model_set.h"
 
+#include "inference/models/mlp.h"
 #include "inference/models/ridge.h"
 #include "inference/models/simple.h"
 #include "inference/models/transformer.h"
 
 namespace foresail {
 
-std::shared_ptr<const ModelSet> MakeModelSet(const ForecastSettings& settings, const Trained* trained) {
-  ModelSet set{.settings = settings, .trained = trained != nullptr};
-  const ModelKind kind = settings.model;
-  const bool all_simple = kind == ModelKind::kAuto || (!trained && NeedsTraining(kind));
-  if (all_simple || kind == ModelKind::kNaive) set.models.push_back(MakeNaive(settings));
-  if (all_simple || kind == ModelKind::kHolt) set.models.push_back(MakeHolt(settings));
-  if (all_simple || kind == ModelKind::kSeasonal) set.models.push_back(MakeSeasonal(settings));
-  if (trained && UsesRidge(kind)) set.models.push_back(MakeRidge(settings, trained->ridge));
-  if (trained && UsesNetwork(kind)) set.models.push_back(MakeTransformer(settings, trained->network));
+bool WaitsForTraining(const ForecastSettings& settings) {
+  return settings.model == ModelKind::kLinear || (UsesTransformer(settings.model) && !HasPretrainedWtt(settings));
+}
+
+std::shared_ptr<const ModelSet> MakeModelSet(const ForecastSettings& settings,
+                                             const std::shared_ptr<const Trained>& trained) {
+  using enum ModelKind;
+  const ModelKind kind = !trained && WaitsForTraining(settings) ? kAuto : settings.model;
+  ModelSet set{.settings = settings, .reads_whole_windows = trained && UsesRidge(kind)};
+  auto& models = set.models;
+  if (kind == kAuto || kind == kNaive) models.push_back(MakeNaive(settings));
+  if (kind == kHolt) models.push_back(MakeHolt(settings));
+  if (kind == kSeasonal) models.push_back(MakeSeasonal(settings));
+  if (trained && UsesRidge(kind)) models.push_back(MakeRidge(settings, trained->ridge));
+  if (trained && !trained->transformer.empty()) {
+    models.push_back(MakeTransformer(trained->TransformerForm(), trained->transformer));
+  } else if (kind == kWtt) {
+    const ForecastSettings form = TransformerForm({kWtt, settings.step, settings.horizon});
+    models.push_back(MakeTransformer(form, PretrainedWttFor(form)));
+  }
+  if (kind == kPretrained) models.push_back(MakeMlp(settings, nullptr));
+  if (UsesMlp(kind)) {
+    using Weights = std::shared_ptr<const std::vector<float>>;
+    models.push_back(MakeMlp(settings, trained && !trained->mlp.empty() ? Weights(trained, &trained->mlp) : nullptr));
+  }
   return std::make_shared<const ModelSet>(std::move(set));
 }
 

@@ -17,7 +17,7 @@ class Predictor {
   void Predict(std::span<const Origin> origins);
 
   // For one origin of the last batch: [models, horizon].
-  std::span<const Band> Of(std::size_t origin) const {
+  std::span<const Distribution> Of(std::size_t origin) const {
     const std::size_t size = set_.models.size() * set_.settings.horizon;
     return std::span(by_origin_).subspan(origin * size, size);
   }
@@ -25,7 +25,7 @@ class Predictor {
  private:
   const ModelSet& set_;
   Windows windows_;
-  std::vector<Band> by_origin_;
+  std::vector<Distribution> by_origin_;
 };
 
 }  // namespace foresail

@@ -8,6 +8,7 @@
 namespace foresail {
 namespace {
 
+constexpr Duration kDay = std::chrono::days(1);
 constexpr std::size_t kBlock = 48;
 using Row = std::array<float, kBlock>;
 
@@ -39,17 +40,39 @@ float MedianOfColumn(std::span<const Row> sorted, std::size_t column) {
 
 }  // namespace
 
+std::vector<std::int64_t> TurnsOf(const Season& season, Origin origin, Duration step, int ahead) {
+  const LocalClock& clock = origin.series->clock;
+  const Timestamp end = StartOf(origin.step + ahead, step);
+  const auto today = std::chrono::floor<std::chrono::days>(clock.At(end));
+  const bool by_clock = season.period >= kDay;
+  const bool holiday = by_clock && clock.calendar.IsHoliday(today);
+  const Duration period = holiday ? kDay : season.period;
+  const auto is_alike = [&](Calendar::Day day) {
+    if (holiday || season.like_days) return clock.calendar.IsDayOff(day) == clock.calendar.IsDayOff(today);
+    return !clock.calendar.IsHoliday(day);
+  };
+  const Duration offset = clock.OffsetAt(end);
+  const Duration held = end - StartOf(origin.series->load.begin(), step);
+  std::vector<std::int64_t> turns;
+  turns.reserve(season.turns);
+  for (Duration back = std::max<std::int64_t>(1, ahead * step / period) * period;
+       back <= held && std::ssize(turns) < season.turns; back += period) {
+    if (by_clock && !is_alike(today - std::chrono::floor<std::chrono::days>(back))) continue;
+    const Duration elapsed = by_clock ? back - offset + clock.OffsetAt(end - back) : back;
+    if (const std::int64_t steps = (elapsed + step / 2) / step; steps >= ahead) turns.push_back(steps);
+  }
+  return turns;
+}
+
 void CopySeason(const Season& season, Origin origin, Duration step, int ahead, std::span<float> out) {
-  // A turn shorter than the horizon has not finished by the origin, so start from one that has.
-  const std::int64_t first_turn = std::max<std::int64_t>(1, StepsIn(ahead * step, season.period));
+  const std::vector<std::int64_t> turns = TurnsOf(season, origin, step, ahead);
   const StepIndex first = origin.step + ahead + 1 - std::ssize(out);
-  const auto steps_back = [&](int turn) { return ((first_turn + turn) * season.period + step / 2) / step; };
-  if (season.turns == 1) return origin.series->load.Copy(first - steps_back(0), out);
+  if (turns.size() == 1) return origin.series->load.Copy(first - turns.front(), out);
   std::array<Row, kMostTurns> storage;
-  const auto rows = std::span(storage).first(season.turns);
+  const auto rows = std::span(storage).first(turns.size());
   for (std::size_t done = 0; done < out.size(); done += kBlock) {
-    for (int turn = 0; turn < season.turns; ++turn) {
-      origin.series->load.Copy(first + static_cast<StepIndex>(done) - steps_back(turn), rows[turn]);
+    for (std::size_t turn = 0; turn < turns.size(); ++turn) {
+      origin.series->load.Copy(first + static_cast<StepIndex>(done) - turns[turn], rows[turn]);
     }
     SortColumns(rows);
     for (std::size_t i = 0; i < std::min(kBlock, out.size() - done); ++i) out[done + i] = MedianOfColumn(rows, i);

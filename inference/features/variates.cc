@@ -13,11 +13,6 @@ float Variates::Observed(StepIndex step) const {
   return std::isnan(value) ? recent.At(step) : value;
 }
 
-void Variates::CopyWindow(StepIndex origin, std::span<float> out) const {
-  (std::isnan(load.At(origin)) ? recent : load).Copy(origin + 1 - std::ssize(out), out);
-  BridgeGaps(out);
-}
-
 void Variates::ResizeWindow(std::int64_t steps) {
   if (steps == recent.capacity()) return;
   History resized(steps);
@@ -25,11 +20,13 @@ void Variates::ResizeWindow(std::int64_t steps) {
   recent = std::move(resized);
 }
 
-void Variates::MeasureShape(const ForecastSettings& settings) {
-  cycle = FindCycle(load, settings);
+void Variates::MeasureShape(const ForecastSettings& settings, StepIndex end) {
+  cycle = FindCycle(load, settings.step, end);
+  clock = FindClock(clock.calendar, load, settings.step, end);
+  habits = MeasureHabits(*this, settings.step, end);
   const std::int64_t lag = 1 + settings.horizon / 2;
-  std::vector<float> week(std::min(load.end() - load.begin(), 7 * settings.StepsPerDay()) + lag);
-  load.Copy(load.end() - std::ssize(week), week);
+  std::vector<float> week(std::min(end - load.begin(), 7 * settings.StepsPerDay()) + lag);
+  load.Copy(end - std::ssize(week), week);
   double moved = 0;
   std::int64_t moves = 0;
   for (std::int64_t i = lag; i < std::ssize(week); ++i) {
@@ -39,6 +36,15 @@ void Variates::MeasureShape(const ForecastSettings& settings) {
     ++moves;
   }
   swing = moves > 0 ? static_cast<float>(moved / static_cast<double>(moves)) : 0;
+}
+
+std::size_t Origin::CopyWindow(std::span<float> out) const {
+  const bool is_live = !std::isnan(live);
+  (!is_live && std::isnan(series->load.At(step)) ? series->recent : series->load).Copy(step + 1 - std::ssize(out), out);
+  if (is_live) out.back() = live;
+  const auto first = std::find_if(out.begin(), out.end(), [](float value) { return !std::isnan(value); });
+  BridgeGaps(out);
+  return out.end() - first;
 }
 
 bool BridgeGaps(std::span<float> values) {

@@ -63,14 +63,24 @@ Scale Complete(const ForecastSettings& settings, Origin origin, std::span<float>
   return scale;
 }
 
+// They differ across a holiday or a change of the clocks.
+bool HaveSameTurns(const ForecastSettings& settings, Origin a, Origin b) {
+  const auto same = [&](const Season& season) {
+    return TurnsOf(season, a, settings.step, settings.horizon) == TurnsOf(season, b, settings.step, settings.horizon);
+  };
+  return same(kUsualDay) && same(kUsualWeek);
+}
+
 }  // namespace
 
 void Windows::Read(std::span<const Origin> origins, Extent extent) {
-  size_ = origins.size();
-  plain_.resize(2 * size_ * lookback_);
-  scales_.resize(extent == Extent::kWhole ? size_ : 0);
+  plain_.resize(2 * origins.size() * lookback_);
+  scales_.resize(extent == Extent::kWhole ? origins.size() : 0);
   normalised_.resize(scales_.size() * WindowSize(settings_));
-  const auto parts = [](Origin a, Origin b) { return a.series != b.series || b.step != a.step + 1; };
+  origins_ = origins;
+  const auto parts = [&](Origin a, Origin b) {
+    return a.series != b.series || b.step != a.step + 1 || !HaveSameTurns(settings_, a, b);
+  };
   for (auto first = origins.begin(); first != origins.end();) {
     const auto last = std::min(std::adjacent_find(first, origins.end(), parts), origins.end() - 1);
     ReadRun({first, last + 1}, first - origins.begin(), extent);
@@ -96,7 +106,7 @@ void Windows::ReadRun(std::span<const Origin> run, std::size_t first, Extent ext
     const auto plain = std::span(plain_).subspan(2 * (first + i) * lookback_, 2 * lookback_);
     const auto load = plain.first(lookback_);
     const auto usual_day = plain.last(lookback_);
-    run[i].series->CopyWindow(run[i].step, load);
+    run[i].CopyWindow(load);
     if (!cut(0, usual_day)) std::fill(usual_day.begin(), usual_day.end(), Mean(load));
     if (extent != Extent::kWhole) continue;
 

@@ -36,10 +36,11 @@ class Windows {
 
   explicit Windows(const ForecastSettings& settings) : settings_(settings), lookback_(Lookback(settings)) {}
 
-  // Origins that follow one another in one series cost least, as their seasons overlap.
+  // Origins that follow one another in one series cost least, as their seasons overlap. They must outlast its use.
   void Read(std::span<const Origin> origins, Extent extent = Extent::kWhole);
 
-  std::size_t size() const { return size_; }
+  std::span<const Origin> origins() const { return origins_; }
+  std::size_t size() const { return origins_.size(); }
 
   // The first two tokens in units of load. Without a usual day, the second is constant.
   std::span<const float> Load(std::size_t origin) const { return Plain(2 * origin); }
@@ -55,7 +56,7 @@ class Windows {
 
   ForecastSettings settings_;
   std::size_t lookback_;
-  std::size_t size_ = 0;
+  std::span<const Origin> origins_;
   std::vector<float> plain_;
   std::vector<float> normalised_;
   std::vector<Scale> scales_;

@@ -18,11 +18,11 @@ class Model {
 
   virtual std::string_view name() const = 0;
 
-  // Whether p90 and p99 are the model's own. If not, they repeat p50.
+  // Whether it gives more than a median. If not, every quantile repeats that.
   virtual bool has_bounds() const { return false; }
 
   // Fills `out`, [origins, horizon], in units of load.
-  virtual void Predict(const Windows& windows, std::span<Band> out) const = 0;
+  virtual void Predict(const Windows& windows, std::span<Distribution> out) const = 0;
 };
 
 }  // namespace foresail

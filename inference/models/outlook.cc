@@ -17,7 +17,13 @@ constexpr Duration kJudgedOver = 7 * 24h;
 // What a season said of each step of the last week.
 std::vector<float> Hindcast(const Season& season, Origin origin, Duration step) {
   std::vector<float> usual(StepsIn(kJudgedOver, step));
-  CopySeason(season, origin, step, 0, usual);
+  // An hour at a time, as a holiday has other turns than the days around it.
+  for (std::span<float> rest = usual; !rest.empty();) {
+    const auto hour = rest.last(std::min<std::size_t>(StepsIn(1h, step), rest.size()));
+    CopySeason(season, origin, step, 0, hour);
+    origin.step -= std::ssize(hour);
+    rest = rest.first(rest.size() - hour.size());
+  }
   return usual;
 }
 

@@ -75,15 +75,15 @@ class Ridge final : public Model {
 
   std::string_view name() const override { return NameOf(ModelKind::kLinear); }
 
-  void Predict(const Windows& windows, std::span<Band> out) const override {
+  void Predict(const Windows& windows, std::span<Distribution> out) const override {
     std::vector<float> changes(out.size());
     nn::SetProduct({windows.normalised(), static_cast<std::size_t>(by_value_.cols())}, TransposeOf(by_value_), changes);
     std::size_t at = 0;
     for (std::size_t i = 0; i < windows.size(); ++i) {
       const Scale scale = FromLastLoad(windows, i);
       for (const float constant : constants_) {
-        const float median = scale.Restore(changes[at] + constant);
-        out[at++] = {median, median, median};
+        out[at] = Distribution::Certain(scale.Restore(changes[at] + constant));
+        ++at;
       }
     }
   }

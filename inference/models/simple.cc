@@ -18,13 +18,13 @@ class SimpleModel final : public Model {
 
   std::string_view name() const override { return NameOf(kind_); }
 
-  void Predict(const Windows& windows, std::span<Band> out) const override {
+  void Predict(const Windows& windows, std::span<Distribution> out) const override {
     std::vector<float> medians(settings_.horizon);
-    auto band = out.begin();
+    auto next = out.begin();
     for (std::size_t i = 0; i < windows.size(); ++i) {
       extrapolate_(windows.Load(i).last(kMemorySteps), windows.UsualDay(i).last(kMemorySteps + medians.size()),
                    medians);
-      for (const float median : medians) *band++ = {median, median, median};
+      for (const float median : medians) *next++ = Distribution::Certain(median);
     }
   }
 

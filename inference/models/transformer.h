@@ -13,6 +13,16 @@ namespace foresail {
 // output is [quantiles, horizon].
 NetworkShape ShapeFor(const ForecastSettings& settings);
 
-std::shared_ptr<const Model> MakeTransformer(const ForecastSettings& settings, std::vector<float> weights);
+// Whether the pretrained weights serve these settings.
+bool HasPretrainedWtt(const ForecastSettings& settings);
+
+// The settings that a rule's network is shaped for: where it is pretrained, they have that horizon.
+ForecastSettings TransformerForm(ForecastSettings settings);
+
+// The pretrained weights, with nothing yet made of the inputs.
+std::vector<float> PretrainedWttFor(const ForecastSettings& form);
+
+// The weights are for `form`, whose horizon may be longer than the rule's.
+std::shared_ptr<const Model> MakeTransformer(const ForecastSettings& form, std::vector<float> weights);
 
 }  // namespace foresail

@@ -9,7 +9,7 @@ target_compile_definitions(PkgConfig::highway INTERFACE
 
 foresail_library(network
   SOURCES
-    loss.cc network.cc optimiser.cc weight_layout.cc
+    loss.cc mlp.cc network.cc optimiser.cc weight_layout.cc
     layers/embedding.cc layers/encoder_layer.cc layers/feed_forward.cc layers/layer_norm.cc layers/linear.cc
     layers/multi_scale_tcn.cc layers/self_attention.cc layers/wavelet_conv.cc layers/wtt_itransformer.cc
     ops/adamw.cc ops/affine.cc ops/attention.cc ops/conv3x3.cc ops/dropout.cc ops/gelu.cc ops/haar.cc

@@ -49,6 +49,10 @@ std::size_t WeightCount(const NetworkShape& shape) { return LayoutOf(shape).size
 
 std::vector<float> InitialWeights(const NetworkShape& shape, std::uint64_t seed) { return LayoutOf(shape).Draw(seed); }
 
+std::vector<float> WidenWeights(const NetworkShape& narrow, std::span<const float> weights, const NetworkShape& wide) {
+  return LayoutOf(wide).Widen(LayoutOf(narrow), weights);
+}
+
 struct Network::Workspace {
   Workspace(const NetworkShape& network_shape, int largest_batch)
       : shape(Checked(network_shape)), max_batch(largest_batch), layers(layout, shape) {}

@@ -15,6 +15,9 @@ namespace foresail {
 std::size_t WeightCount(const NetworkShape& shape);
 std::vector<float> InitialWeights(const NetworkShape& shape, std::uint64_t seed);
 
+// The weights of `narrow`, for the same shape with more variates.
+std::vector<float> WidenWeights(const NetworkShape& narrow, std::span<const float> weights, const NetworkShape& wide);
+
 // The WTT-iTransformer of Chen, Ye and Cao (2025): wavelet convolution, multi-scale TCN, inverted embedding, encoder
 // and head.
 //

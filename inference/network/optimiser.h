@@ -23,6 +23,8 @@ class AdamW {
 
   void Step(std::span<float> weights, std::span<const float> gradients, float rate);
 
+  void Persist(auto& archive) { archive(steps_, mean_, mean_square_); }
+
  private:
   AdamWSettings settings_;
   int steps_ = 0;

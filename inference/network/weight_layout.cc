@@ -33,4 +33,16 @@ std::vector<float> WeightLayout::Draw(std::uint64_t seed) const {
   return weights;
 }
 
+std::vector<float> WeightLayout::Widen(const WeightLayout& narrow, std::span<const float> weights) const {
+  std::vector<float> wide;
+  wide.reserve(size_);
+  for (std::size_t i = 0; i < tensors_.size(); ++i) {
+    const auto tensor = weights.first(narrow.tensors_[i].size);
+    weights = weights.subspan(tensor.size());
+    wide.insert(wide.end(), tensor.begin(), tensor.end());
+    wide.resize(wide.size() - tensor.size() + tensors_[i].size);
+  }
+  return wide;
+}
+
 }  // namespace foresail::nn

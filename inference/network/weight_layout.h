@@ -31,6 +31,9 @@ class WeightLayout {
   // Initial weights, the same on every platform.
   std::vector<float> Draw(std::uint64_t seed) const;
 
+  // Takes over the weights of a layout whose tensors are the same or shorter. The rest of each is 0.
+  std::vector<float> Widen(const WeightLayout& narrow, std::span<const float> weights) const;
+
  private:
   struct Tensor {
     std::size_t size;

@@ -67,15 +67,4 @@ std::vector<Origin> Thin(std::span<const Origin> origins, std::size_t count) {
   return kept;
 }
 
-void Batch::Fill(std::span<const Origin> origins) {
-  windows.Read(origins);
-  truths.resize(origins.size() * horizon);
-  importance.resize(origins.size());
-  for (std::size_t i = 0; i < origins.size(); ++i) {
-    const Scale scale = windows.scale(i);
-    importance[i] = Importance(origins[i], scale);
-    WriteTruth(origins[i], scale, std::span(truths).subspan(i * horizon, horizon));
-  }
-}
-
 }  // namespace foresail

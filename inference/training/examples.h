@@ -23,16 +23,4 @@ Examples SplitExamples(const ForecastSettings& settings, std::span<const Variate
 // At most `count` of the origins, evenly spread.
 std::vector<Origin> Thin(std::span<const Origin> origins, std::size_t count);
 
-// Windows with what followed them.
-struct Batch {
-  explicit Batch(const ForecastSettings& settings) : horizon(settings.horizon), windows(settings) {}
-
-  void Fill(std::span<const Origin> origins);
-
-  std::size_t horizon;
-  Windows windows;
-  std::vector<float> truths;      // [origins, horizon]
-  std::vector<float> importance;  // [origins]
-};
-
 }  // namespace foresail

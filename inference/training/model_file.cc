@@ -10,6 +10,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "inference/models/mlp.h"
 #include "inference/models/ridge.h"
 #include "inference/models/transformer.h"
 #include "inference/network/network.h"
@@ -19,7 +20,7 @@ namespace foresail {
 namespace {
 
 constexpr std::array kMagic{'F', 'O', 'R', 'E', 'S', 'A', 'I', 'L'};
-constexpr std::uint32_t kVersion = 1;
+constexpr std::uint32_t kVersion = 2;
 
 static_assert(std::endian::native == std::endian::little);
 struct Header {
@@ -37,7 +38,9 @@ enum class Field : protozero::pbf_tag_type {
   kSteps = 6,
   kSource = 7,
   kRidge = 8,
-  kNetwork = 9,
+  kTransformer = 9,
+  kTransformerHorizon = 10,  // This and the next came with version 2.
+  kMlp = 11,
 };
 
 std::uint32_t Checksum(std::string_view bytes) {
@@ -91,8 +94,14 @@ ModelFile DecodeBody(std::string_view body) {
       case tag_and_type(Field::kRidge, length_delimited):
         trained.ridge = floats();
         break;
-      case tag_and_type(Field::kNetwork, length_delimited):
-        trained.network = floats();
+      case tag_and_type(Field::kTransformer, length_delimited):
+        trained.transformer = floats();
+        break;
+      case tag_and_type(Field::kTransformerHorizon, varint):
+        trained.transformer_horizon = message.get_int32();
+        break;
+      case tag_and_type(Field::kMlp, length_delimited):
+        trained.mlp = floats();
         break;
       default:
         message.skip();
@@ -104,8 +113,10 @@ ModelFile DecodeBody(std::string_view body) {
 void CheckWeights(const Trained& trained) {
   constexpr int kAbsurd = 10'000;
   const ForecastSettings& settings = trained.settings;
+  const bool has_transformer = UsesTransformer(settings.model) || trained.transformer_horizon != 0;
   if (settings.step <= Duration::zero() || settings.horizon < 1 || settings.horizon > kAbsurd || settings.inputs < 0 ||
-      settings.inputs > kAbsurd) {
+      settings.inputs > kAbsurd ||
+      (has_transformer && (trained.transformer_horizon < settings.horizon || trained.transformer_horizon > kAbsurd))) {
     RefuseAsDamaged("its settings are impossible");
   }
   const auto fits = [](const std::vector<float>& weights, std::size_t count) {
@@ -113,7 +124,8 @@ void CheckWeights(const Trained& trained) {
            std::all_of(weights.begin(), weights.end(), [](float w) { return std::isfinite(w); });
   };
   if (!fits(trained.ridge, UsesRidge(settings.model) ? RidgeWeightCount(settings) : 0) ||
-      !fits(trained.network, UsesNetwork(settings.model) ? WeightCount(ShapeFor(settings)) : 0)) {
+      !fits(trained.transformer, has_transformer ? WeightCount(ShapeFor(trained.TransformerForm())) : 0) ||
+      !fits(trained.mlp, trained.mlp.empty() ? 0 : Mlp(MlpShapeFor(settings.inputs)).layout().size())) {
     RefuseAsDamaged("its weights do not fit its settings");
   }
 }
@@ -132,7 +144,9 @@ std::string EncodeModelFile(const ModelFile& file) {
   message.add_int64(Field::kSteps, trained.steps);
   message.add_fixed64(Field::kSource, file.source);
   message.add_packed_float(Field::kRidge, trained.ridge.begin(), trained.ridge.end());
-  message.add_packed_float(Field::kNetwork, trained.network.begin(), trained.network.end());
+  message.add_packed_float(Field::kTransformer, trained.transformer.begin(), trained.transformer.end());
+  message.add_int32(Field::kTransformerHorizon, trained.transformer_horizon);
+  message.add_packed_float(Field::kMlp, trained.mlp.begin(), trained.mlp.end());
   const auto header = std::bit_cast<std::array<char, sizeof(Header)>>(Header{kMagic, kVersion, Checksum(body)});
   return std::string(header.begin(), header.end()) + body;
 }
@@ -142,7 +156,7 @@ ModelFile DecodeModelFile(std::string_view bytes) {
   if (bytes.size() < sizeof header) RefuseAsDamaged("it is cut short");
   std::memcpy(&header, bytes.data(), sizeof header);
   if (header.magic != kMagic) throw InputError("this is not a Foresail model; check the path");
-  if (header.version != kVersion) {
+  if (header.version < 1 || header.version > kVersion) {
     throw InputError(
         fmt::format("the model has format version {}, and this Foresail reads up to {}; upgrade Foresail "
                     "or train it again",
@@ -152,6 +166,8 @@ ModelFile DecodeModelFile(std::string_view bytes) {
   if (header.checksum != Checksum(body)) RefuseAsDamaged("its checksum does not match");
   try {
     ModelFile file = DecodeBody(body);
+    if (header.version == 1 && !file.trained.transformer.empty())
+      file.trained.transformer_horizon = file.trained.settings.horizon;
     CheckWeights(file.trained);
     return file;
   } catch (const protozero::exception& error) {

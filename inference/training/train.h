@@ -14,9 +14,9 @@ namespace foresail {
 struct TrainingJob {
   ForecastSettings settings;
   std::vector<Variates> series;             // At least one has StepsToTrain steps.
-  std::shared_ptr<const Trained> previous;  // If set, the network starts from it, and stays it unless it improves.
+  std::shared_ptr<const Trained> previous;  // If set, its networks are one more place to start from.
   std::uint64_t seed = 1;
-  int updates = 900;
+  double effort = 1;  // Scales the number of updates.
 };
 
 std::int64_t StepsToTrain(const ForecastSettings& settings);

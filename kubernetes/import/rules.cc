@@ -187,7 +187,10 @@ class RuleWriter {
     }
     if (load.has_namespace) scale.emplace_back("match_on", "namespace");
     Yaml::List events;
-    for (const Event& event : autoscaler_.schedule) events.push_back(Written(event));
+    for (Event event : autoscaler_.schedule) {
+      event.min = std::min(event.min, autoscaler_.max);
+      events.push_back(Written(event));
+    }
     if (!events.empty()) scale.emplace_back("events", events);
   }
 

@@ -48,20 +48,21 @@ class GroupCollector {
  public:
   explicit GroupCollector(Config& config) : rules_(config.rules), placements_(config.placements) {}
 
-  void AddGroupsOf(const YamlValue& file) {
+  void AddGroupsOf(const YamlValue& file, const Almanac& almanac) {
     const auto groups = file.Find("groups");
     if (!groups) return;
-    for (const YamlValue& group : groups->Items()) AddGroup(group);
+    for (const YamlValue& group : groups->Items()) AddGroup(group, almanac);
   }
 
  private:
-  void AddGroup(const YamlValue& group) {
+  void AddGroup(const YamlValue& group, const Almanac& almanac) {
     group.AllowKeys({"name", "interval", "slo", "placement", "rules"});
     const auto interval = group.Find("interval");
     const auto slo = group.Find("slo");
     const GroupSettings settings{.name = group.Require("name", "shop").Text(),
                                  .interval = interval ? interval->Span(100ms, 1h) : RuleConfig{}.interval,
-                                 .latency = slo ? std::optional(ParseGroupSlo(*slo)) : std::nullopt};
+                                 .latency = slo ? std::optional(ParseGroupSlo(*slo)) : std::nullopt,
+                                 .almanac = almanac};
     const std::size_t first = rules_.size();
     const auto placement = group.Find("placement");
     if (!placement || group.Find("rules")) {
@@ -102,15 +103,16 @@ class GroupCollector {
 Config WithRulesOf(const YamlValue& root, const std::filesystem::path& path, ClientConfig prometheus) {
   Config config{.prometheus = std::move(prometheus)};
   GroupCollector groups(config);
-  groups.AddGroupsOf(root);
+  const Almanac almanac = ParseAlmanac(root, {});
+  groups.AddGroupsOf(root, almanac);
   if (const auto patterns = root.Find("rule_files")) {
     std::set seen{std::filesystem::absolute(path).lexically_normal()};
     for (const YamlValue& pattern : patterns->Items()) {
       for (const std::filesystem::path& name : Expand(pattern)) {
         if (!seen.insert(std::filesystem::absolute(name).lexically_normal()).second) continue;
         const YamlValue file = YamlValue::Load(name);
-        file.AllowKeys({"groups"});
-        groups.AddGroupsOf(file);
+        file.AllowKeys({"groups", "timezone", "holidays", "events"});
+        groups.AddGroupsOf(file, ParseAlmanac(file, almanac));
       }
     }
   }
@@ -123,7 +125,7 @@ Config WithRulesOf(const YamlValue& root, const std::filesystem::path& path, Cli
 
 YamlValue LoadRoot(const std::filesystem::path& path) {
   YamlValue root = YamlValue::Load(path);
-  root.AllowKeys({"prometheus", "rule_files", "groups"});
+  root.AllowKeys({"prometheus", "rule_files", "groups", "timezone", "holidays", "events"});
   return root;
 }
 
@@ -142,7 +144,7 @@ Config LoadConfig(const std::filesystem::path& path) {
 
 Config LoadConfigOrGroups(const std::filesystem::path& path) {
   const YamlValue root = LoadRoot(path);
-  const bool has_groups_alone = root.Find("groups") && root.Entries().size() == 1;
+  const bool has_groups_alone = root.Find("groups") && !root.Find("prometheus") && !root.Find("rule_files");
   return WithRulesOf(root, path, has_groups_alone ? ClientConfig{} : ServerOf(root));
 }
 

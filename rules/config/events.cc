@@ -3,6 +3,7 @@
 #include <array>
 
 #include "io/text.h"
+#include "rules/config/almanac.h"
 #include "scaling/queueing/slo.h"
 
 namespace foresail {
@@ -48,29 +49,87 @@ Event ParseOneOff(const YamlValue& item, const std::string& zone) {
   return {start, time_of(*to) - start};
 }
 
-Event ParseEvent(const YamlValue& item) {
-  item.AllowKeys({"from", "to", "days", "at", "for", "timezone", "min", "factor"});
-  std::string zone = "UTC";
-  if (const auto name = item.Find("timezone")) {
-    zone = name->Text();
-    name->Checked([&] { CheckZone(zone); });
+constexpr std::size_t kLongestName = 100;
+
+std::string ParseName(const YamlValue& value) {
+  std::string name = value.Text();
+  if (name.size() > kLongestName || std::any_of(name.begin(), name.end(), [](unsigned char c) { return c < ' '; })) {
+    value.Refuse(fmt::format("an event's name must be one line of at most {} bytes; shorten it", kLongestName));
   }
+  return name;
+}
+
+// All but its effect.
+Event ParseTimes(const YamlValue& item, const std::string& default_zone) {
+  const std::string zone = ParseZone(item, default_zone);
   Event event = item.Find("from") ? ParseOneOff(item, zone) : ParseRecurring(item, zone);
-  const auto min = item.Find("min");
-  const auto factor = item.Find("factor");
-  if (!min && !factor) item.Refuse("the event does nothing; add a floor such as `min: 20`, or `factor: 3`");
-  if (min) event.min = min->WholeNumber(1, kMostReplicas);
-  if (factor) event.factor = factor->Number(1, 1000);
+  if (const auto name = item.Find("name")) event.name = ParseName(*name);
   return event;
+}
+
+Event WithEffect(const YamlValue& item, Event event) {
+  if (const auto min = item.Find("min")) event.min = min->WholeNumber(1, kMostReplicas);
+  if (const auto factor = item.Find("factor")) event.factor = factor->Number(0, 1000);
+  return event;
+}
+
+void AllowEventKeys(const YamlValue& item) {
+  item.AllowKeys({"name", "from", "to", "days", "at", "for", "timezone", "min", "factor"});
+}
+
+// Of two with one name, the later is that of the rule's own file.
+Event SharedEvent(const YamlValue& name, std::span<const Event> shared) {
+  const auto found =
+      std::find_if(shared.rbegin(), shared.rend(), [&](const Event& one) { return one.name == name.Text(); });
+  if (found != shared.rend()) return *found;
+  name.Refuse(
+      fmt::format("no shared event is named \"{}\"; add it to `events` at the top of the file, or give its times here",
+                  name.Text()));
+}
+
+Event ParseEvent(const YamlValue& item, const std::string& zone, std::span<const Event> shared) {
+  if (!item.IsMapping()) return SharedEvent(item, shared);
+  AllowEventKeys(item);
+  const std::array kTimeKeys{"from", "to", "days", "at", "for", "timezone"};
+  const bool has_times =
+      std::any_of(kTimeKeys.begin(), kTimeKeys.end(), [&](const char* key) { return item.Find(key).has_value(); });
+  const auto name = item.Find("name");
+  return WithEffect(item, name && !has_times ? SharedEvent(*name, shared) : ParseTimes(item, zone));
+}
+
+std::vector<YamlValue> ItemsOf(const YamlValue& list) {
+  std::vector<YamlValue> items = list.Items();
+  if (items.size() > kMostEvents) list.Refuse(fmt::format("there are over {} events; remove past ones", kMostEvents));
+  return items;
 }
 
 }  // namespace
 
-std::vector<Event> ParseEvents(const YamlValue& list) {
-  const std::vector<YamlValue> items = list.Items();
-  if (items.size() > kMostEvents) list.Refuse(fmt::format("there are over {} events; remove past ones", kMostEvents));
-  std::vector<Event> events(items.size());
-  std::transform(items.begin(), items.end(), events.begin(), ParseEvent);
+std::vector<Event> ParseSharedEvents(const YamlValue& list, const std::string& zone) {
+  std::vector<Event> events;
+  for (const YamlValue& item : ItemsOf(list)) {
+    AllowEventKeys(item);
+    const YamlValue name = item.Require("name", "black-friday");
+    if (std::any_of(events.begin(), events.end(), [&](const Event& one) { return one.name == name.Text(); })) {
+      name.Refuse(fmt::format("another event is named \"{}\"; rename one", name.Text()));
+    }
+    events.push_back(WithEffect(item, ParseTimes(item, zone)));
+  }
+  return events;
+}
+
+std::vector<Event> ParseEvents(const YamlValue& list, const std::string& zone, std::span<const Event> shared,
+                               std::optional<double> max) {
+  std::vector<Event> events;
+  for (const YamlValue& item : ItemsOf(list)) {
+    const Event& event = events.emplace_back(ParseEvent(item, zone, shared));
+    if (event.min == 0 && event.factor == 1 && !(item.IsMapping() && item.Find("factor"))) {
+      item.Refuse("the event does nothing; add a floor such as `min: 20`, or `factor: 3`");
+    }
+    if (max && event.min > *max) {
+      item.Refuse(fmt::format("the event's min {} is above max {}; lower its min or raise max", event.min, *max));
+    }
+  }
   return events;
 }
 

@@ -100,7 +100,7 @@ Duration DefaultKeepFor(Duration interval) { return std::max<Duration>(8 * inter
 
 RuleConfig ParseRule(const YamlValue& item, const GroupSettings& group) {
   item.AllowKeys({"name", "expr", "record", "inputs", "step", "horizon", "ahead", "outlook", "history", "exclude",
-                  "model", "model_file", "keep_for", "max_series", "scale"});
+                  "model", "model_file", "keep_for", "max_series", "scale", "timezone", "holidays"});
   RuleConfig rule{.name = ParseName(item.Require("name", "requests")),
                   .group = group.name,
                   .interval = group.interval,
@@ -112,6 +112,7 @@ RuleConfig ParseRule(const YamlValue& item, const GroupSettings& group) {
   engine.inputs = static_cast<int>(rule.inputs.size());
   if (const auto model = item.Find("model")) engine.model = model->OneOf(kModelKinds);
   ParseGrid(item, engine);
+  engine.calendar = ParseAlmanac(item, {group.almanac.calendar}).calendar;
   rule.ahead = ParseAhead(item.Find("ahead"), engine.horizon);
   if (const auto file = item.Find("model_file")) rule.model_file = file->Path();
   if (const auto ranges = item.Find("exclude")) {
@@ -120,7 +121,7 @@ RuleConfig ParseRule(const YamlValue& item, const GroupSettings& group) {
   engine.keep_for = DefaultKeepFor(rule.interval);
   if (const auto keep_for = item.Find("keep_for")) engine.keep_for = keep_for->Span(2 * rule.interval, 24h);
   if (const auto limit = item.Find("max_series")) engine.max_series = limit->WholeNumber(1, 1'000'000);
-  if (const auto scale = item.Find("scale")) ParseScale(*scale, group.latency, rule);
+  if (const auto scale = item.Find("scale")) ParseScale(*scale, group.latency, group.almanac.events, rule);
   FitEngineToExpr(rule);
   return rule;
 }

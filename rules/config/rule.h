@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rules/config/almanac.h"
 #include "rules/config/config.h"
 #include "rules/config/yaml.h"
 
@@ -10,6 +11,7 @@ struct GroupSettings {
   std::string name;
   Duration interval;
   std::optional<double> latency;
+  Almanac almanac;  // That of its file.
 };
 
 // One item of a group's `rules`.

@@ -80,7 +80,6 @@ Policy ParsePolicy(const YamlValue& section, const RuleConfig& rule) {
   if (const auto rise = section.Find("burst_rise")) policy.burst_rise = rise->Number(0.01, 10);
   if (const auto objective = section.Find("objective")) policy.objective = ParseObjective(*objective);
   if (const auto capacity = section.Find("capacity")) policy.capacity = capacity->Number(1e-12, 1e18);
-  if (const auto events = section.Find("events")) policy.events = ParseEvents(*events);
 
   WithPlace(section.Find("startup").value_or(section).Place(),
             [&] { CheckLead(policy, rule.engine, "set horizon to"); });
@@ -121,13 +120,19 @@ Setting ParseSetting(const YamlValue& value, const std::function<double(const Ya
   return ParseExpr(value);
 }
 
-void ParseScale(const YamlValue& section, std::optional<double> group_latency, RuleConfig& rule) {
+void ParseScale(const YamlValue& section, std::optional<double> group_latency, std::span<const Event> shared_events,
+                RuleConfig& rule) {
   section.AllowKeys({"policy",   "target",  "slo",        "startup",     "delay",         "bound",
                      "headroom", "hold",    "burst_rise", "rate_window", "min",           "max",
                      "current",  "healthy", "match_on",   "objective",   "capacity",      "events",
                      "ready",    "ceiling", "workload",   "hpa",         "scaled_object", "cpu_backstop"});
   rule.scale = ParseWorkload(section);
   Policy& policy = rule.engine.policy.emplace(ParsePolicy(section, rule));
+  if (const auto events = section.Find("events")) {
+    const auto max = section.Find("max");
+    policy.events =
+        ParseEvents(*events, rule.engine.calendar.zone(), shared_events, max ? max->NumberIfAny() : std::nullopt);
+  }
   CheckSizing(section);
   if (const auto slo = section.Find("slo")) rule.scale->slo = ParseSlo(*slo, group_latency, policy);
 }

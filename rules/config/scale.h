@@ -8,7 +8,8 @@
 namespace foresail {
 
 // Sets `rule.scale` and the policy from a rule's `scale` section. The rest of the rule must be filled in.
-void ParseScale(const YamlValue& section, std::optional<double> group_latency, RuleConfig& rule);
+void ParseScale(const YamlValue& section, std::optional<double> group_latency, std::span<const Event> shared_events,
+                RuleConfig& rule);
 
 Setting ParseSetting(const YamlValue& value, const std::function<double(const YamlValue&)>& parse_constant);
 

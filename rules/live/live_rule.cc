@@ -253,12 +253,14 @@ std::string LiveRule::DescribeTraining() const {
   const ForecastSettings settings = config_->engine.Forecasting();
   if (!NeedsTraining(settings.model)) return "Its model needs no training.";
   if (engine_->trained()) return fmt::format("Trained on history up to {}.", FormatTime(engine_->trained()->until));
-  if (training_.due || training_.running || training_.result) return "Training; simple models forecast meanwhile.";
+  if (training_.due || training_.running || training_.result)
+    return "Training; the pretrained network forecasts meanwhile.";
   const Duration needed = StepsToTrain(settings) * settings.step;
   if (config_->engine.history < needed) {
-    return fmt::format("Only simple models forecast, because training needs a history of {}.", FormatDuration(needed));
+    return fmt::format("The pretrained network forecasts as it is, because training needs a history of {}.",
+                       FormatDuration(needed));
   }
-  return fmt::format("Training starts once a series has {} of history; simple models forecast until then.",
+  return fmt::format("Training starts once a series has {} of history; the pretrained network forecasts until then.",
                      FormatDuration(needed));
 }
 

@@ -5,8 +5,8 @@
 namespace foresail {
 
 inline std::optional<Floor> PlannedEvent(const Moment& moment) {
-  if (moment.seen.event_min == 0) return std::nullopt;
-  return Floor{moment.seen.event_min, Cause::kEvent};
+  if (!moment.seen.events.with_min) return std::nullopt;
+  return Floor{moment.seen.events.with_min->min, Cause::kEvent};
 }
 
 }  // namespace foresail

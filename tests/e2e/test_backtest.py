@@ -36,7 +36,8 @@ def test_the_figures_are_those_of_the_forecasts_that_it_writes(tmp_path, trace):
     out, page = tmp_path / "forecasts.csv", tmp_path / "report.html"
     result = backtest("--input", trace, "--forecasts", out, "--report", page, "--test-from", "2026-01-05T20:00:00Z")
     assert result["verdict"] == "predictable"
-    assert [model["model"] for model in result["models"]] == ["auto", "wtt", "linear", "seasonal", "holt", "naive"]
+    models = [model["model"] for model in result["models"]]
+    assert models == ["auto", "mlp", "pretrained", "linear", "seasonal", "holt", "naive"]
 
     rows = list(csv.DictReader(out.read_text().splitlines()))
     assert list(rows[0]) == ["origin", "timestamp", "p50", "p90", "p99"]
@@ -48,7 +49,7 @@ def test_the_figures_are_those_of_the_forecasts_that_it_writes(tmp_path, trace):
 
     shown = render(page.as_uri())
     assert "Chart of Load, Forecast, p90, p99" in shown
-    assert shown.count("Chart of auto, wtt, linear") == 2
+    assert shown.count("Chart of auto, mlp, pretrained, linear") == 2
     assert result["summary"] in shown
 
 
@@ -143,7 +144,7 @@ def test_a_prometheus_and_a_rule_are_sources_and_serve_starts_from_a_trained_mod
         assert run("train", *source, "--output", tmp_path / "requests.model").returncode == 0
         with foresail:
             scrape = foresail.scrape_when_ready()
-            assert scrape.value("foresail_model_weight", app="a", model="wtt") is not None
+            assert scrape.value("foresail_model_weight", app="a", model="linear") is not None
             assert scrape.value("foresail_trainings_total") == 0
 
     foresail.config_file.write_text(yaml.safe_dump(rule_file(prometheus.url, {**rule, "horizon": "30m"})))

@@ -54,8 +54,8 @@ def test_the_network_trains_is_scraped_and_survives_a_restart(tmp_path):
         Prometheus(tmp_path / "prometheus", history) as prometheus,
         Foresail(tmp_path / "foresail", rule_file(prometheus.url, rule)) as foresail,
     ):
-        scrape = foresail.scrape_when(lambda s: s.values("foresail_model_weight", model="wtt"), timeout=180)
-        assert scrape.value("foresail_forecast_error") < 0.1 * scrape.value("foresail_naive_error")
+        scrape = foresail.scrape_when(lambda s: s.values("foresail_model_weight", model="linear"), timeout=180)
+        assert scrape.value("foresail_forecast_error") < scrape.value("foresail_naive_error")
         assert 50 <= scrape.value("job:requests:predicted", exported_job="web") <= 151
 
         ours = "".join(line for line in scrape.text.splitlines(True) if "job:requests" not in line)
@@ -70,9 +70,12 @@ def test_the_network_trains_is_scraped_and_survives_a_restart(tmp_path):
 
         foresail.stop()
         assert foresail.process.returncode == 0
+        [checkpoint] = foresail.folder.rglob("*.checkpoint")
+        checkpoint.unlink()  # So the error is that of the stored models alone.
         foresail.start()
         scrape = foresail.scrape_when_ready()
-        assert scrape.values("foresail_model_weight", model="wtt")
+        assert scrape.values("foresail_model_weight", model="linear")
+        assert scrape.value("foresail_forecast_error") < 0.1 * scrape.value("foresail_naive_error")
         assert scrape.value("foresail_trainings_total") == 0
 
 
@@ -131,7 +134,8 @@ def test_a_fivefold_step_is_a_burst(tmp_path):
             assert foresail.scrape_when_ready().value("foresail_burst") == 0
             prometheus.write({"load": [(time.time(), 500)]})
             scrape = foresail.scrape_when(lambda s: s.value("foresail_load") == 500)
-            assert (scrape.value("foresail_burst"), scrape.value("foresail_desired_replicas")) == (1, 50)
+            assert (scrape.value("foresail_burst"), scrape.value("foresail_reactive_replicas")) == (1, 50)
+            assert scrape.value("foresail_desired_replicas") >= 50
 
 
 @pytest.mark.parametrize("stop", ["expect_stop", "kill"])

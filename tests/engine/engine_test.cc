@@ -140,7 +140,60 @@ TEST(Engine, APolicyDecidesTheSameBesideOthersAsAlone) {
   }
 }
 
-TEST(Engine, ManySeriesGoOnWithTheSimpleModelsUntilEachHasARecordOfTheTrainedOnes) {
+class LiveLoad : public testing::Test {
+ protected:
+  // A load that wanders, so that its last value is the best guess of its next.
+  void SetUp() override {
+    std::mt19937 random(1);
+    std::vector<StepSample> steps;
+    for (int i = 0; i < 300; ++i) steps.push_back({.load = last += static_cast<double>(random() % 41) - 20});
+    engine.Record({}, kFirstLiveStep - 300, steps);
+    engine.CompleteHistory(kFirstLiveStep);
+  }
+
+  Forecast At(Duration into_step, const LiveSample& sample) {
+    return *engine.Evaluate(kMonday + into_step, {&sample, 1}).front().forecast;
+  }
+
+  Engine engine{EngineSettings{}};
+  double last = 2000;
+};
+
+TEST_F(LiveLoad, MovesTheForecastBeforeItsStepHasEnded) {
+  const Forecast steady = At(0s, {.load = last});
+  const Forecast risen = At(15s, {.load = last + 40});
+  EXPECT_EQ(risen.Start(), kMonday);
+  EXPECT_EQ(risen.End(), kMonday + 16min);
+  EXPECT_NEAR(risen.At(kMonday + 3min).p50 - steady.At(kMonday + 3min).p50, 40, 15);
+  EXPECT_EQ(risen.distributions[3].band(), risen.bands[3]);
+  EXPECT_GT(risen.distributions[3].loads.back(), risen.bands[3].p99);
+}
+
+TEST_F(LiveLoad, LeavesNoTraceInLaterForecasts) {
+  const Forecast before = At(0s, {.load = last});
+  At(15s, {.load = 2 * last});
+  EXPECT_EQ(At(30s, {.load = last}).bands, before.bands);
+}
+
+TEST_F(LiveLoad, ThatIsInDoubtIsNotForecastFrom) {
+  At(0s, {.load = last});
+  EXPECT_NEAR(At(15s, {.load = last / 2, .stalled = true}).bands[3].p50, last, 30);
+  EXPECT_NEAR(At(30s, {.load = 1000 * last}).bands[3].p50, last, 30);
+}
+
+TEST(Engine, GivesTheNetworksForecastAfterHalfAnHourWithNoTraining) {
+  Engine engine{EngineSettings{}};
+  std::vector<StepSample> steps;
+  for (int i = 0; i < 30; ++i) steps.push_back({.load = (100 + 2 * i) * Noise(kMonday + i * 1min, 0.002)});
+  engine.Record({}, kFirstLiveStep - 30, steps);
+  engine.CompleteHistory(kFirstLiveStep);
+  EXPECT_FALSE(engine.TakeTrainingJob());
+  const SeriesStatus status = engine.Evaluate(kMonday, std::array{LiveSample{.load = 160}}).front();
+  EXPECT_THAT(status.reason, testing::HasSubstr("mlp"));
+  EXPECT_NEAR(status.forecast->At(kMonday + 5min).p50, 170, 5);
+}
+
+TEST(Engine, TakesUpTrainedModelsWithoutGoingThroughTheHistoryAgain) {
   Engine engine({.model = ModelKind::kLinear, .history = 12h});
   std::vector<LiveSample> samples;
   for (int i = 0; i < 10; ++i) {
@@ -153,13 +206,10 @@ TEST(Engine, ManySeriesGoOnWithTheSimpleModelsUntilEachHasARecordOfTheTrainedOne
   };
   EXPECT_EQ(evaluate(kFirstLiveStep).state, State::kWarming);
   EXPECT_TRUE(engine.DoSlowWork(kMonday));
+  EXPECT_EQ(evaluate(kFirstLiveStep).shares.back().model, "mlp");
   engine.Adopt(std::make_shared<const Trained>(*Train(*engine.TakeTrainingJob())));
-  const SeriesStatus meanwhile = evaluate(kFirstLiveStep + 1);
-  EXPECT_EQ(meanwhile.forecast->origin, kFirstLiveStep);
-  EXPECT_EQ(meanwhile.shares.back().model, "seasonal");
-  EXPECT_TRUE(engine.DoSlowWork(kMonday + 1min));
-  EXPECT_EQ(evaluate(kFirstLiveStep + 1).shares.back().model, "linear");
-  EXPECT_FALSE(engine.DoSlowWork(kMonday + 1min));
+  EXPECT_FALSE(engine.DoSlowWork(kMonday));
+  EXPECT_EQ(evaluate(kFirstLiveStep).shares.back().model, "linear");
 }
 
 }  // namespace

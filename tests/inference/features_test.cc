@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "inference/features/mlp_input.h"
 #include "inference/features/seasons.h"
 #include "inference/features/window.h"
 #include "tests/inference/generated_series.h"
@@ -14,6 +15,14 @@ std::vector<float> WindowsAt(const ForecastSettings& settings, const std::vector
   Windows windows(settings);
   windows.Read(origins);
   return {windows.normalised().begin(), windows.normalised().end()};
+}
+
+std::vector<float> MlpInputAt(const ForecastSettings& settings, Origin origin, int stretch) {
+  MlpInput input;
+  input.Read(settings, {&origin, 1}, stretch, std::array{0, 7, 15});
+  std::vector<float> all(input.summaries().begin(), input.summaries().end());
+  all.insert(all.end(), input.steps().begin(), input.steps().end());
+  return all;
 }
 
 TEST(BridgeGaps, InterpolatesInsideAndRepeatsAtTheEnds) {
@@ -37,21 +46,34 @@ TEST(Seasons, TheUsualDayIsTheMedianOfTheDaysThatAreKnown) {
 
 TEST(Cycle, IsFoundUnderNoiseAndIsTheDefaultInNoiseAlone) {
   const auto job = [](Timestamp t) { return NoisyOfficeHours(t) + (StepAt(t, kStep) % 47 < 4 ? 200 : 0); };
-  EXPECT_EQ(FindCycle(Generate(3 * kDay, job).load, {}), 47 * kStep);
-  EXPECT_EQ(FindCycle(Generate(3 * kDay, NoisyOfficeHours).load, {}), kDefaultCycle);
+  EXPECT_EQ(FindCycle(Generate(3 * kDay, job).load, kStep, kFirstStep + 3 * kDay), 47 * kStep);
+  EXPECT_EQ(FindCycle(Generate(3 * kDay, NoisyOfficeHours).load, kStep, kFirstStep + 3 * kDay), kDefaultCycle);
 }
 
-TEST(Window, ReadsNothingAfterItsOrigin) {
+TEST(Features, ReadNothingAfterTheirOrigin) {
   const ForecastSettings settings{.horizon = 30, .inputs = 1};
   Variates series = Generate(8 * kDay + 900, NoisyOfficeHours, 1);
   series.inputs[0] = series.load;
   const Origin origin{&series, kFirstStep + 8 * kDay + 535};
-  const std::vector<float> before = WindowsAt(settings, {origin});
+  series.cycle = 17 * kStep;  // Shorter than what is read ahead.
+  const auto read = [&] {
+    return std::array{WindowsAt(settings, {origin}), MlpInputAt(settings, origin, 0), MlpInputAt(settings, origin, 5)};
+  };
+  const auto before = read();
   for (StepIndex step = origin.step + 1; step < series.load.end(); ++step) {
     series.load.Set(step, 7);
     series.inputs[0].Set(step, 7);
   }
-  EXPECT_EQ(before, WindowsAt(settings, {origin}));
+  EXPECT_EQ(before, read());
+}
+
+TEST(Features, OfALiveLoadAreThoseOfTheStepThatEndsWithIt) {
+  Variates series = Generate(2 * kDay + 10, NoisyOfficeHours);
+  const StepIndex step = series.load.end();
+  const Origin live{&series, step, 170};
+  const std::array before{WindowsAt({}, {live}), MlpInputAt({}, live, 0)};
+  series.load.Set(step, 170);
+  EXPECT_EQ(before, (std::array{WindowsAt({}, {{&series, step}}), MlpInputAt({}, {&series, step}, 0)}));
 }
 
 TEST(Window, IsTheSameInAnyUnitAndRestoresIt) {
@@ -60,7 +82,8 @@ TEST(Window, IsTheSameInAnyUnitAndRestoresIt) {
   const Variates large = Generate(2 * kDay, [](Timestamp t) { return 1e6 * NoisyOfficeHours(t); });
   const StepIndex step = small.load.end() - 1;
   Windows windows(settings);
-  windows.Read(std::array{Origin{&small, step}});
+  const std::array origins{Origin{&small, step}};
+  windows.Read(origins);
   // Packing rounds yesterday's values a little differently in each unit.
   EXPECT_THAT(WindowsAt(settings, {{&large, step}}),
               testing::Pointwise(testing::FloatNear(0.02F), windows.normalised()));
@@ -70,7 +93,8 @@ TEST(Window, IsTheSameInAnyUnitAndRestoresIt) {
 TEST(Window, IsTheSameInARunOfOriginsAsAlone) {
   const ForecastSettings settings;
   const auto with_gaps = [](Timestamp t) { return StepAt(t, kStep) % 211 < 9 ? kGap : NoisyOfficeHours(t); };
-  const Variates series = Generate(9 * kDay, with_gaps);
+  Variates series = Generate(9 * kDay + 200, with_gaps);
+  series.clock.calendar = Calendar("UTC", {ParseDate("2026-01-14")});  // It starts within the run.
   std::vector<Origin> run;
   std::vector<float> alone;
   for (StepIndex step = series.load.end() - 400; step < series.load.end(); ++step) {

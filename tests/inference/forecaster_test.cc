@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "inference/models/outlook.h"
+#include "inference/models/simple.h"
 #include "tests/inference/generated_series.h"
 
 namespace foresail {
@@ -28,7 +29,12 @@ TEST(SimpleModels, SeasonalRepeatsTheUsualDayAtTodaysLevel) {
   EXPECT_NEAR(forecast.bands[5].p50, 520, 1);
 }
 
-TEST(Blend, TrustsTheModelThatSawYesterdaysRampComing) {
+TEST(Blend, KeepsARiseThatTheNetworkIsSureOfAfterANightThatTheLastValueWon) {
+  const auto idle_at_night = [](Timestamp t) { return OfficeHours(t) > 100 ? NoisyOfficeHours(t) : 0; };
+  EXPECT_GT(ForecastOf(Generate(8 * kDay + kFiveToNine, idle_at_night), ModelKind::kAuto).bands[7].p50, 350);
+}
+
+TEST(Blend, FollowsTheMorningsRamp) {
   const Forecast forecast = ForecastOf(Generate(7 * kDay + kFiveToNine, NoisyOfficeHours), ModelKind::kAuto);
   EXPECT_NEAR(forecast.bands[2].p50, 100, 10);
   EXPECT_NEAR(forecast.bands[7].p50, 500, 30);
@@ -63,17 +69,20 @@ TEST(Forecaster, KeepsEachModelsRecordByItsNameWhenTheSetChanges) {
   Forecaster forecaster(*all, series.load.end() - 2 * kDay);
   WalkUntil(series.load.end() - 1, series, *all, forecaster);
 
-  const ModelSet fewer{.models = {all->models[2], all->models[0]}};
-  ASSERT_TRUE(forecaster.HasRecordsOf(fewer));
-  WalkUntil(series.load.end(), series, fewer, forecaster);
-  EXPECT_GT(ShareOf(forecaster, "seasonal"), 0.8);
-  EXPECT_FALSE(forecaster.HasRecordsOf(*all));
+  const double before = ShareOf(forecaster, "naive") / ShareOf(forecaster, "mlp");
+
+  const ModelSet more{.models = {MakeHolt({}), all->models[0], all->models[1]}};
+  WalkUntil(series.load.end(), series, more, forecaster);
+  EXPECT_NEAR(ShareOf(forecaster, "naive") / ShareOf(forecaster, "mlp"), before, before / 2);
+  EXPECT_GT(ShareOf(forecaster, "holt"), 0.2);
 }
 
 TEST(Forecaster, GivesTheSameForecastStepByStepAsInOneWalk) {
   const Variates series =
       Generate(3 * kDay, [](Timestamp t) { return Noise(t, 1) > 2.5 ? kGap : NoisyOfficeHours(t); });
-  const auto set = MakeModelSet({}, nullptr);
+  // A network's rounding depends on the size of its batch.
+  const auto set =
+      std::make_shared<const ModelSet>(ModelSet{.models = {MakeNaive({}), MakeHolt({}), MakeSeasonal({})}});
   Forecaster stepping(*set, series.load.end() - 2 * kDay);
   for (StepIndex end = series.load.end() - 2 * kDay; end <= series.load.end(); ++end) {
     WalkUntil(end, series, *set, stepping);

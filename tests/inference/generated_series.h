@@ -17,6 +17,7 @@ inline Variates Generate(std::int64_t steps, const std::function<double(Timestam
   for (StepIndex step = kFirstStep; step < kFirstStep + steps; ++step) {
     series.load.Set(step, static_cast<float>(load(StartOf(step, kStep))));
   }
+  series.MeasureShape({}, series.load.end());
   return series;
 }
 
@@ -36,6 +37,14 @@ inline Forecaster Walk(const Variates& series, const std::shared_ptr<const Model
   Forecaster forecaster(*set, series.load.end() - 2 * kDay);
   WalkUntil(series.load.end(), series, *set, forecaster);
   return forecaster;
+}
+
+// One model's own forecast, before any blending or calibration.
+inline std::vector<Distribution> Predict(const ModelSet& set, Origin origin) {
+  Predictor predictor(set);
+  predictor.Predict({&origin, 1});
+  const auto last = predictor.Of(0).last(set.settings.horizon);
+  return {last.begin(), last.end()};
 }
 
 inline double ShareOf(const Forecaster& forecaster, std::string_view model) {

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "inference/models/mlp.h"
 #include "inference/training/examples.h"
 #include "inference/training/model_file.h"
 #include "inference/training/train.h"
@@ -19,8 +20,36 @@ using testing::HasSubstr;
 // No season of a day can follow this, but the last few values give it away.
 double Oscillation(Timestamp time) { return (100 + 50 * std::sin(UnixSeconds(time) / 190)) * Noise(time, 0.01); }
 
-Trained TrainOn(const Variates& series, const ForecastSettings& settings, int updates) {
-  return *Train({.settings = settings, .series = {series}, .updates = updates});
+std::shared_ptr<const Trained> TrainOn(const Variates& series, const ForecastSettings& settings, double effort) {
+  return std::make_shared<const Trained>(*Train({.settings = settings, .series = {series}, .effort = effort}));
+}
+
+double ErrorOf(const Variates& series, const std::shared_ptr<const ModelSet>& set) {
+  const Accuracy accuracy = *Walk(series, set).accuracy();
+  return accuracy.error / accuracy.naive_error;
+}
+
+std::shared_ptr<const Trained> Fixture(const std::string& name) {
+  const std::string bytes = ReadFile(FORESAIL_SOURCE_DIR "/tests/inference/fixtures/" + name, kLargestModelFile);
+  return std::make_shared<const Trained>(DecodeModelFile(bytes).trained);
+}
+
+// Each trained model's forecast of the morning's rise, on the load that the fixtures were trained on.
+std::vector<float> MediansOf(const std::shared_ptr<const Trained>& trained,
+                             std::initializer_list<std::string_view> names) {
+  const auto ramp = [](Timestamp t) { return OfficeHours(t) + 20 * std::sin(UnixSeconds(t) / 190); };
+  Variates series = Generate(8 * kDay + 540, ramp);
+  series.cycle = kDefaultCycle;
+  series.swing = 0;
+  const auto set = MakeModelSet(trained->settings, trained);
+  std::vector<float> medians;
+  for (const auto& model : set->models) {
+    if (std::find(names.begin(), names.end(), model->name()) == names.end()) continue;
+    for (const Distribution& step : Predict({set->settings, {model}, true}, {&series, series.load.end() - 1})) {
+      medians.push_back(step.median());
+    }
+  }
+  return medians;
 }
 
 TEST(Examples, NoValidationStepIsATrainingTruth) {
@@ -36,33 +65,49 @@ TEST(Examples, NoValidationStepIsATrainingTruth) {
   }
 }
 
-TEST(Training, TheLearntModelsTakeOverWhereTheyValidateBetter) {
-  const Variates series = Generate(3 * kDay, Oscillation);
-  const Trained trained = TrainOn(series, {}, 100);
-  const Forecaster forecaster = Walk(series, MakeModelSet({}, &trained));
-  EXPECT_GT(ShareOf(forecaster, "wtt") + ShareOf(forecaster, "linear"), 0.9);
-  EXPECT_LT(forecaster.accuracy()->error, 0.1 * forecaster.accuracy()->naive_error);
+TEST(Training, LearnsWhatThePretrainedNetworkCannotKnow) {
+  // Each value follows from the last by a rule that no generated load has.
+  const Variates series = Generate(3 * kDay, [x = 0.3](Timestamp) mutable { return 100 * (x = 3.9 * x * (1 - x)); });
+  const ForecastSettings settings{.model = ModelKind::kMlp, .horizon = 2};
+  const auto trained = TrainOn(series, settings, 1);
+  EXPECT_LT(ErrorOf(series, MakeModelSet(settings, trained)), 0.7 * ErrorOf(series, MakeModelSet(settings, nullptr)));
 }
 
-TEST(Training, TheNetworkLearnsFromAnInputThatLeadsTheLoad) {
+TEST(Training, KeepsThePretrainedWeightsOverAnyThatValidateWorse) {
+  TrainingJob job{.settings = {.model = ModelKind::kMlp}, .series = {Generate(kDay, NoisyOfficeHours)}, .effort = 0};
+  Trained spoilt{.settings = job.settings, .mlp = PretrainedMlpFor(0)};
+  for (float& weight : spoilt.mlp) weight *= 1.5F;
+  job.previous = std::make_shared<const Trained>(spoilt);
+  EXPECT_THAT(Train(job)->mlp, testing::IsEmpty());
+}
+
+TEST(Training, TheNetworksLearnFromAnInputThatLeadsTheLoad) {
   const auto queue = [](Timestamp time) { return 100 * Noise(time, 0.2); };
   Variates series = Generate(
-      4 * kDay, [&](Timestamp time) { return queue(time - 2min); }, 1);
-  series.inputs[0] = Generate(4 * kDay, queue).load;
-  const ForecastSettings settings{.model = ModelKind::kWtt, .horizon = 2, .inputs = 1};
-  const Trained trained = TrainOn(series, settings, 900);
-  const Accuracy accuracy = *Walk(series, MakeModelSet(settings, &trained)).accuracy();
-  // The load alone is white noise, of which no forecast gets below 0.71.
-  EXPECT_LT(accuracy.error, 0.5 * accuracy.naive_error);
+      8 * kDay, [&](Timestamp time) { return queue(time - 2min); }, 1);
+  series.inputs[0] = Generate(8 * kDay, queue).load;
+  for (const ModelKind kind : {ModelKind::kMlp, ModelKind::kWtt}) {
+    const ForecastSettings settings{.model = kind, .horizon = 2, .inputs = 1};
+    // The load alone is white noise, of which no forecast gets below 0.71.
+    EXPECT_LT(ErrorOf(series, MakeModelSet(settings, TrainOn(series, settings, 1))), 0.5) << NameOf(kind);
+  }
+}
+
+TEST(Training, ServesAHorizonBeyondThatOfThePretrainedTransformer) {
+  const Variates series = Generate(3 * kDay, Oscillation);
+  for (const ModelKind kind : {ModelKind::kAuto, ModelKind::kWtt}) {
+    const ForecastSettings settings{.model = kind, .horizon = 40};
+    EXPECT_LT(ErrorOf(series, MakeModelSet(settings, TrainOn(series, settings, 0.5))), 0.15) << NameOf(kind);
+  }
 }
 
 TEST(Training, EveryModelForecastsAConstantAsItselfAndIdlenessAsZero) {
   for (const ModelKind kind : kModelKinds) {
     const ForecastSettings settings{.model = kind};
-    const Trained trained = TrainOn(Generate(kDay, Oscillation), settings, 2);
+    const auto trained = TrainOn(Generate(kDay, Oscillation), settings, 0.05);
     for (const float level : {0.0F, 0.1F, 12345.6F}) {
       const Variates flat = Generate(kDay + 100, [&](Timestamp) { return level; });
-      EXPECT_THAT(Walk(flat, MakeModelSet(settings, &trained)).Latest()->bands, Each(Band{level, level, level}))
+      EXPECT_THAT(Walk(flat, MakeModelSet(settings, trained)).Latest()->bands, Each(Band{level, level, level}))
           << NameOf(kind);
     }
   }
@@ -70,15 +115,22 @@ TEST(Training, EveryModelForecastsAConstantAsItselfAndIdlenessAsZero) {
 
 TEST(Training, AUselessNetworkLosesItsWeight) {
   const Variates series = Generate(3 * kDay, NoisyOfficeHours);
-  Trained trained = TrainOn(series, {}, 0);
-  for (float& weight : trained.network) weight *= 3;
-  const Forecaster forecaster = Walk(series, MakeModelSet({}, &trained));
-  EXPECT_LT(ShareOf(forecaster, "wtt"), 0.01);
+  Trained trained = *TrainOn(series, {}, 0);
+  trained.mlp = PretrainedMlpFor(0);
+  for (float& weight : trained.mlp) weight *= 3;
+  const Forecaster forecaster = Walk(series, MakeModelSet({}, std::make_shared<const Trained>(trained)));
+  EXPECT_LT(ShareOf(forecaster, "mlp"), 0.01);
   EXPECT_NEAR(forecaster.Latest()->bands.back().p50, 100, 5);
 }
 
+TEST(Training, LeavesTheNetworkAloneOnLessThanTwoDays) {
+  const std::optional<Trained> trained = Train({.series = {Generate(kDay, Oscillation)}});
+  EXPECT_THAT(trained->mlp, testing::IsEmpty());
+  EXPECT_THAT(trained->ridge, testing::Not(testing::IsEmpty()));
+}
+
 TEST(Training, IsAFunctionOfItsSeedAndCanBeStopped) {
-  TrainingJob job{.series = {Generate(kDay, Oscillation)}, .updates = 5};
+  TrainingJob job{.series = {Generate(3 * kDay, Oscillation)}, .effort = 0.2};
   const std::optional<Trained> first = Train(job);
   EXPECT_TRUE(Train(job) == first);
   job.seed = 2;
@@ -88,27 +140,32 @@ TEST(Training, IsAFunctionOfItsSeedAndCanBeStopped) {
   EXPECT_FALSE(Train(job, stop.get_token()));
 }
 
-// The fixture is what `foresail train --horizon 1m` made of nine days of this generated load.
+// The fixtures are what `foresail train --horizon 1m` made of nine days of that generated load, the second with
+// `--model linear`.
 TEST(ModelFile, OfVersion1StillForecastsAsItDid) {
-  const Trained trained =
-      DecodeModelFile(ReadFile(FORESAIL_SOURCE_DIR "/tests/inference/fixtures/v1.model", kLargestModelFile)).trained;
-  const auto ramp = [](Timestamp t) { return OfficeHours(t) + 20 * std::sin(UnixSeconds(t) / 190); };
-  const Variates series = Generate(8 * kDay + 540, ramp);
-  const auto set = MakeModelSet(trained.settings, &trained);
-  Windows windows(trained.settings);
-  windows.Read(std::array{Origin{&series, series.load.end() - 1}});
-  std::vector<float> medians;
-  for (const auto& model : std::span(set->models).last(2)) {
-    std::vector<Band> bands(trained.settings.horizon);
-    model->Predict(windows, bands);
-    for (const Band& band : bands) medians.push_back(band.p50);
-  }
   // These come from an exact history, which packing moves a little.
-  EXPECT_THAT(medians, testing::Pointwise(testing::FloatNear(0.6F), std::array{332.1F, 417.136F, 173.415F, 181.172F}));
+  EXPECT_THAT(MediansOf(Fixture("v1.model"), {"linear", "wtt"}),
+              testing::Pointwise(testing::FloatNear(0.6F), std::array{332.1F, 417.136F, 173.415F, 181.172F}));
+}
+
+TEST(ModelFile, OfVersion2StillForecastsAsItDid) {
+  // The network's weights would make a large fixture, so seeded ones show that they still mean the same.
+  Trained trained = *Fixture("v2.model");
+  trained.settings.model = ModelKind::kAuto;
+  trained.mlp = Mlp(MlpShapeFor(0)).layout().Draw(1);
+  EXPECT_THAT(MediansOf(std::make_shared<const Trained>(trained), {"linear", "mlp"}),
+              testing::Pointwise(testing::FloatNear(0.1F), std::array{328.6F, 413.4F, 113.4F, 116.9F}));
+}
+
+TEST(ModelFile, OfVersion1GivesWayToTheNextTraining) {
+  const auto old = Fixture("v1.model");
+  const auto trained = Train({.settings = old->settings, .series = {Generate(3 * kDay, Oscillation)}, .previous = old});
+  EXPECT_THAT(trained->transformer, testing::IsEmpty());
+  EXPECT_THAT(trained->mlp, testing::Not(testing::IsEmpty()));
 }
 
 TEST(ModelFile, RoundTripsAndRefusesDamage) {
-  const ModelFile file{TrainOn(Generate(kDay, Oscillation), {}, 1), 42};
+  const ModelFile file{*TrainOn(Generate(3 * kDay, Oscillation), {}, 0.2), 42};
   const std::string bytes = EncodeModelFile(file);
   EXPECT_TRUE(DecodeModelFile(bytes) == file);
 
@@ -120,7 +177,7 @@ TEST(ModelFile, RoundTripsAndRefusesDamage) {
   EXPECT_THAT(refusal(with_byte(8, 9)), HasSubstr("format version 9"));
   EXPECT_THAT(refusal(with_byte(0, '#')), HasSubstr("not a Foresail model"));
   ModelFile misfit = file;
-  misfit.trained.network.pop_back();
+  misfit.trained.mlp.push_back(0);
   EXPECT_THAT(refusal(EncodeModelFile(misfit)), HasSubstr("do not fit"));
 }
 

@@ -43,7 +43,7 @@ def main(folder, rule_file, command):
     ):
         config = yaml.safe_load(rule_file.read_text())
         config["prometheus"]["url"] = source.url
-        config["groups"][0]["rules"][0]["model"] = "wtt"  # In a blend, the linear model would take so plain a load.
+        config["groups"][0]["rules"][0]["model"] = "wtt"  # It uses the most kernels.
         rule_file.write_text(yaml.safe_dump(config))
         with foresail:
             wait_for(lambda: scraper.query('foresail_model_weight{model="wtt"} == 1'), timeout=600, interval=1)

@@ -4,7 +4,7 @@
 
 #include "bench/placement/generated_problem.h"
 #include "placement/cost.h"
-#include "placement/random.h"
+#include "series/random.h"
 
 namespace foresail::placement {
 namespace {

@@ -48,6 +48,41 @@ TEST_F(RuleFile, ReadsClientKeysWithFilesBesideIt) {
   EXPECT_THAT(client.headers, ElementsAre(HttpHeader{"X-Scope-OrgID", {"shop"}}));
 }
 
+TEST_F(RuleFile, HandsItsZoneHolidaysAndEventsDownToItsRules) {
+  folder.Write(
+      "team.yml",
+      "holidays: [{from: 2026-12-30, to: 2026-12-31}]\n"
+      "groups: [{name: team, rules: [{name: tokyo, expr: x, timezone: Asia/Tokyo, holidays: 2027-01-02,\n"
+      "  scale: {target: 1, events: [sale, {name: sale, min: 7}, {from: 2026-11-27 09:00, for: 1h, min: 2}]}}]}]");
+  const Config config = Load(kServer + kGroups +
+                             "rule_files: [team.yml]\ntimezone: Europe/Paris\nholidays: [2026-12-25]\n"
+                             "events: [{name: sale, from: 2026-11-27 09:00, for: 2h, factor: 3}]");
+  EXPECT_TRUE(config.rules.at(0).engine.calendar == Calendar("Europe/Paris", {ParseDate("2026-12-25")}));
+  const EngineSettings& tokyo = config.rules.at(1).engine;
+  EXPECT_EQ(tokyo.calendar.zone(), "Asia/Tokyo");
+  EXPECT_THAT(tokyo.calendar.holidays(), ElementsAre(ParseDate("2026-12-25"), ParseDate("2026-12-30"),
+                                                     ParseDate("2026-12-31"), ParseDate("2027-01-02")));
+  const Timestamp in_paris = ParseTime("2026-11-27T08:00:00Z");
+  EXPECT_THAT(tokyo.policy->events, ElementsAre(Event{in_paris, 2h, 0, 3, "sale"}, Event{in_paris, 2h, 7, 3, "sale"},
+                                                Event{ParseTime("2026-11-27T00:00:00Z"), 1h, 2}));
+}
+
+TEST_F(RuleFile, RefusesDatesAndEventsThatCannotBeMeant) {
+  const std::string sale = "{name: sale, at: '09:00', for: 1h, min: 60}";
+  const std::pair<std::string, std::string> cases[] = {
+      {"    timezone: Paris", "main.yml:8: timezone: \"Paris\" is not a known time zone"},
+      {"    holidays: [25/12/2026]", "is not a date; write year, month and day"},
+      {"    holidays: [2026-02-30]", "is not a date"},
+      {"    holidays: [{from: 2026-12-26, to: 2026-12-24}]", "`to` is before `from`"},
+      {"    holidays: [{from: 2026-12-24, to: 9026-12-26}]", "over 1000 days of holiday"},
+      {"    scale: {target: 1, events: [sale]}", "no shared event is named \"sale\""},
+      {"    scale: {target: 1, max: 50, events: [" + sale + "]}", "main.yml:8: the event's min 60 is above max 50"},
+      {"    scale: {target: 1, max: 50, events: [sale]}\nevents: [" + sale + "]", "min 60 is above max 50"},
+      {"events: [" + sale + ", " + sale + "]", "another event is named \"sale\""}};
+  const std::string rule = kServer + kGroups;
+  for (const auto& [text, refusal] : cases) EXPECT_THAT(Refusal(rule + text), HasSubstr(refusal));
+}
+
 TEST_F(RuleFile, FollowsAnchorsAndSurvivesWindows) {
   const Config config = Load(
       "\xEF\xBB\xBFprometheus: {url: 'http://127.0.0.1:1'}\r\ngroups:\r\n- name: g\r\n  rules:\r\n"
@@ -118,7 +153,7 @@ TEST_F(RuleFile, RefusesABadRuleWithLineCauseAndRemedy) {
       {"horizon: 13h", "horizon 13h is over 24h or 720 steps of 1m; set horizon to 12h"},
       {"history: 10m", "history 10m is too short to forecast 15m ahead; set it to 30m or more"},
       {"ahead: [1h]", "an item of ahead cannot be 1h; write a duration from 0s to 15m"},
-      {"model: arima", "model cannot be \"arima\"; use one of auto, wtt,"},
+      {"model: arima", "model cannot be \"arima\"; use one of auto, mlp,"},
       {"record: a-b", "record \"a-b\" is not a metric name"},
       {"record: foresail_load", "record foresail_load could clash"},
       {"inputs: {a: 'sum(x'}", "a: "},
@@ -143,7 +178,7 @@ TEST_F(RuleFile, RefusesABadRuleWithLineCauseAndRemedy) {
       {"scale: {target: 1, healthy: true}", "healthy cannot be true; write a number or PromQL"},
       {"scale: {target: 1, match_on: 'a, b'}", "\"a, b\" is not a label name; write a list"},
       {"inputs: {a: 'rate(x[$__rate_interval])'}", "a: only Grafana fills in a variable"},
-      {"history: 2h\n    model: wtt", "history 2h is too short to train wtt; set it to 9h20m or more"},
+      {"history: 2h\n    model: linear", "history 2h is too short to train linear; set it to 9h20m or more"},
       {"scale: {target: 1, min: 5, max: 2}", "min 5 is above max 2; lower min or raise max"},
       {"scale: {target: 1, min: 1.5}", "min cannot be 1.5; write a whole number"},
       {"scale: &s {<<: *s}", "<< merges over 32 mappings"},

@@ -150,8 +150,11 @@ TEST_F(Deciding, ARestartKeepsTheHoldOfAShortPeak) {
 TEST_F(Deciding, AForecastThatIsFarTooLowNeverTakesTheCountBelowRR) {
   SetLoad(Constant(80));
   StartAndCatchUp("history: 2d, model: seasonal, scale: {target: 10, bound: p50, hold: 0s}");
+  source->fails = [](const Query& query) {
+    return query.grid.count > 1;
+  };  // So the forecast knows nothing of the rise.
   ChangeLoad(400);
-  EXPECT_THAT(Play(1min), Each(40));
+  EXPECT_THAT(Play(2min), Each(40));
   EXPECT_LT(Series().decision->proposal.predictive, 30);
 }
 

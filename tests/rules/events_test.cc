@@ -68,6 +68,24 @@ TEST_F(Events, MultiplyTheOrdinaryLoadAndNotTheirOwn) {
   EXPECT_EQ(Play(1h).back(), 75);
 }
 
+TEST_F(Events, AreNamedInTheExplanation) {
+  StartAt("2026-11-27T14:30:00Z", "name: sale, from: 2026-11-27 14:00, for: 2h, min: 20");
+  EXPECT_EQ(Series().explanation, "20 replicas, because the event sale asks for them; 4 would do for now.");
+}
+
+TEST_F(Events, WithAFactorUnder1CallOffTheUsualRiseButNotARealOne) {
+  const Timestamp today = ParseTime("2026-11-27T00:00:00Z");
+  const auto closed_today = [=](Timestamp t) { return t < today ? OfficeHours(t) : 100; };
+  const char* event = "name: strike, from: 2026-11-27 08:00, for: 10h, factor: 0.3";
+  StartAt("2026-11-27T08:50:00Z", "from: 2026-01-01, for: 1h, min: 1", closed_today);
+  EXPECT_GE(Play(9min).back(), 50);
+  StartAt("2026-11-27T08:50:00Z", event, closed_today);
+  EXPECT_EQ(Play(9min).back(), 15);
+  EXPECT_THAT(Series().explanation, testing::HasSubstr("the event strike brings 150"));
+  ChangeLoad(400);
+  EXPECT_THAT(Play(5min), Each(testing::Ge(40)));
+}
+
 TEST_F(Events, ThatComeDailyDoNotMultiplyYesterdays) {
   StartAt("2026-11-27T08:50:00Z", "at: '09:00', for: 8h, factor: 6", OfficeHours);
   EXPECT_EQ(Play(1h).back(), 60);

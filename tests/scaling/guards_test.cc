@@ -121,7 +121,8 @@ TEST_F(Guard, MissingInputsKeepTwiceTheirLoadButAddNothing) {
 TEST_F(Guard, StandbyAndEventsAskForTheirOwn) {
   EXPECT_FALSE(Standby(Now()) || PlannedEvent(Now()));
   seen.tuning = Tuning{.floor = 65};
-  seen.event_min = 12;
+  const Event sale{.min = 12};
+  seen.events.with_min = &sale;
   EXPECT_EQ(Replicas(Standby(Now())), 7);
   EXPECT_EQ(Replicas(PlannedEvent(Now())), 12);
 }

@@ -42,7 +42,7 @@ resources:
   requests: {cpu: 100m, memory: 256Mi}
   limits: {memory: 1Gi}
 
-# A volume for each replica's trained models. Without it, a new pod trains again while simple models forecast.
+# A volume for each replica's trained models. Without it, a new pod trains again while the pretrained network forecasts.
 # Kubernetes cannot change these on a StatefulSet that exists: see docs/install.md.
 persistence:
   enabled: false

@@ -16,10 +16,10 @@ class Linear {
   MutableView Backward(View weights, View dy, MutableView d_weights);
   // For an x that has other uses too: adds its gradient to dx.
   void Backward(View weights, View dy, MutableView d_weights, MutableView dx) const;
-
- private:
+  // For an x that nothing learns from.
   void AddWeightGradients(View dy, MutableView d_weights) const;
 
+ private:
   std::size_t inputs_;
   std::size_t outputs_;
   Slice matrix_;

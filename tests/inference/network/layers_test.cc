@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "inference/network/layers/wtt_itransformer.h"
+#include "inference/network/mlp.h"
 #include "inference/network/ops/sums.h"
 #include "tests/inference/network/support.h"
 
@@ -48,6 +49,41 @@ TEST_F(Layer, SelfAttentionHasItsGradients) {
 
 TEST_F(Layer, EncoderLayerThatKeepsSomeTokensHasItsGradients) {
   ExpectGradients(EncoderLayer(layout, kShape, 2), kTokensSize, kDropout);
+}
+
+constexpr MlpShape kMlp{.summary = 7,
+                        .features = 5,
+                        .outputs = 3,
+                        .steps = 4,
+                        .width = 9,
+                        .hidden = 6,
+                        .step_width = 10,
+                        .step_hidden = 8,
+                        .note = 2};
+constexpr std::array kSteps{3, 1};
+
+TEST(Mlp, HasItsGradients) {
+  Mlp mlp(kMlp);
+  Tensor weights = mlp.layout().Draw(1);
+  const Tensor summaries = Noise(3 * kMlp.summary, 2);
+  const Tensor features = Noise(3 * kSteps.size() * kMlp.features, 3);
+  const auto compute = [&] { return Copy(mlp.Forward(weights, summaries, features, kSteps)); };
+  const Tensor dy = Noise(compute().size(), 4);
+  Tensor d_weights(weights.size());
+  mlp.Backward(weights, dy, d_weights);
+  ExpectGradient(compute, dy, weights, d_weights);
+}
+
+TEST(Mlp, ThatIsWidenedIgnoresItsNewFeatures) {
+  MlpShape wider = kMlp;
+  wider.summary += 4;
+  Mlp narrow(kMlp);
+  Mlp wide(wider);
+  const Tensor weights = narrow.layout().Draw(1);
+  const Tensor summary = Noise(wider.summary, 2);
+  const Tensor features = Noise(kSteps.size() * kMlp.features, 3);
+  EXPECT_THAT(Copy(wide.Forward(wide.layout().Widen(narrow.layout(), weights), summary, features, kSteps)),
+              Near(Copy(narrow.Forward(weights, View(summary).first(kMlp.summary), features, kSteps)), 1e-5f));
 }
 
 TEST_F(Layer, TcnHasItsGradients) { ExpectGradients(MultiScaleTcn(layout, 35), 2 * 35, Dropout{}); }

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+
+#include "inference/features/seasons.h"
+
+namespace foresail {
+
+// What a season's turns did in the steps up to an origin, and in some after it. Each turn is taken from its own level,
+// so that a busy day and a quiet one agree on the shape.
+struct SeasonPath {
+  static constexpr int kPast = 28;
+  static constexpr int kFuture = 20;
+  static constexpr int kLength = kPast + kFuture;
+  using Row = std::array<float, kLength>;
+
+  int turns = 0;    // With none, the rest is 0.
+  float level = 0;  // Their mean level.
+  Row usual{};      // A mean that leaves out the extremes, so that one odd turn is not repeated.
+  Row highest{};
+  Row lowest{};
+};
+
+// The future starts `skipped` steps after the origin's next.
+SeasonPath TraceSeason(const Season& season, Origin origin, Duration step, int skipped);
+
+// The seasons that the MLP reads. Few turns follow a change soon, and many average the noise away.
+inline std::array<Season, Habits::kSeasons> SeasonsTraced(const Variates& series) {
+  using namespace std::chrono_literals;
+  return {
+      {{24h, 14}, {24h, 3}, kYesterday, {24h, 6, true}, kUsualWeek, {series.cycle, 3}, {series.cycle, 12}, {1h, 30}}};
+}
+
+}  // namespace foresail

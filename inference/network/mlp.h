@@ -1,0 +1,65 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "inference/network/layers/feed_forward.h"
+#include "inference/network/layers/layer_norm.h"
+
+namespace foresail {
+
+struct MlpShape {
+  std::size_t summary = 0;   // The features of a sample,
+  std::size_t features = 0;  // those of each of its steps,
+  std::size_t outputs = 0;   // and what comes out for each step.
+  std::size_t steps = 0;     // That a sample may have.
+  std::size_t width = 128;
+  std::size_t hidden = 256;
+  std::size_t blocks = 2;
+  std::size_t step_width = 64;
+  std::size_t step_hidden = 96;
+  std::size_t note = 8;  // How much the encoder tells each step apart from the others.
+
+  bool operator==(const MlpShape&) const = default;
+};
+
+// Two residual perceptrons. The encoder reads a sample's summary once. The decoder, which all steps share, then reads
+// what the encoder made of it beside the features of one step.
+//
+// Like a Network, it is a workspace for one thread, and holds no weights.
+class Mlp {
+ public:
+  explicit Mlp(const MlpShape& shape);
+
+  // From [batch, summary] and [batch, steps, features] to [batch, steps, outputs]. `steps` says which they are. All
+  // three must last until Backward.
+  nn::View Forward(nn::View weights, nn::View summaries, nn::View features, std::span<const int> steps);
+
+  // Overwrites `d_weights` with the gradient at the last Forward.
+  void Backward(nn::View weights, nn::View d_output, nn::MutableView d_weights);
+
+  const MlpShape& shape() const { return shape_; }
+  const nn::WeightLayout& layout() const { return layout_; }
+
+ private:
+  struct Block {
+    nn::FeedForward feed_forward;
+    nn::LayerNorm norm;
+  };
+
+  static std::vector<Block> Blocks(nn::WeightLayout& layout, const MlpShape& shape);
+  std::size_t ContextSize() const { return shape_.step_width + shape_.steps * shape_.note; }
+
+  MlpShape shape_;
+  nn::WeightLayout layout_;
+  nn::Linear summary_;
+  std::vector<Block> encoder_;
+  nn::Linear context_;  // What all steps are told, and then a note for each.
+  nn::Linear features_;
+  nn::FeedForward decoder_;
+  nn::Linear head_;
+  std::span<const int> steps_;
+  nn::Buffer d_context_;
+};
+
+}  // namespace foresail
