@@ -7,19 +7,12 @@ The summary has geometric means, the worst error, and the least and mean coverag
 import argparse
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from fnmatch import fnmatch
+from itertools import repeat
 from pathlib import Path
 from statistics import fmean, geometric_mean
 from typing import Any
 
-from traces import DAY, add_folder_option, files_in, foresail, foresail_on, last_two_weeks
-
-# No setting of the forecaster was chosen on these. Traces of one source share events, so siblings stay together.
-HELD_OUT = ("wsd_2[789]", "wsd_3[012]", "wsd_5?", "wsd_60", "smd_[23]-*")
-
-
-def is_held_out(path: Path) -> bool:
-    return any(fnmatch(path.stem, pattern) for pattern in HELD_OUT)
+from traces import DAY, add_folder_option, files_in, foresail, foresail_on, is_held_out, last_two_weeks
 
 
 def backtest(path: Path, options: argparse.Namespace) -> Any:
@@ -54,7 +47,7 @@ def main() -> None:
     by_model = defaultdict(list)
     held_out = []
     with ThreadPoolExecutor(2) as pool:
-        for path, result in zip(paths, pool.map(lambda path: backtest(path, options), paths), strict=True):
+        for path, result in zip(paths, pool.map(backtest, paths, repeat(options)), strict=True):
             print(f"{path.stem:22} {summary(result['models'][:1])} {result['verdict']}", flush=True)
             for score in result["models"]:
                 by_model[score["model"]].append(score)

@@ -6,6 +6,7 @@ import json
 import subprocess
 import tempfile
 from collections import defaultdict
+from fnmatch import fnmatch
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -13,7 +14,15 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 DAY = 86400
 
+# No setting of the forecaster or the policy was chosen on these. Traces of one source share events, so siblings stay
+# together.
+HELD_OUT = ("wsd_2[789]", "wsd_3[012]", "wsd_5?", "wsd_60", "smd_[23]-*")
+
 Series = dict[int, float]
+
+
+def is_held_out(path: Path) -> bool:
+    return any(fnmatch(path.stem, pattern) for pattern in HELD_OUT)
 
 
 def add_folder_option(parser: argparse.ArgumentParser) -> None:

@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr const char* kHowToSize = "say how to size: --target N, or --service-time 200ms with --slo 1s";
+constexpr const char* kHowToSize = "say how to size: --capacity N, --target N, or --service-time 200ms with --slo 1s";
 
 void CheckSpan(std::string_view flag, std::optional<Duration> value, Duration least, Duration most) {
   if (!value || (*value >= least && *value <= most)) return;
@@ -24,7 +24,7 @@ void CheckSpan(std::string_view flag, std::optional<Duration> value, Duration le
 
 void CheckFlags(const ReplayOptions& options) {
   CheckRange("--target", options.target, 1e-12, 1e18);
-  CheckRange("--capacity", options.capacity, options.target.value_or(1e-12), 1e18);
+  CheckRange("--capacity", options.capacity, 1e-12, 1e18);
   CheckRange("--min", options.min, 0, options.max.value_or(kMostReplicas));
   CheckRange("--max", options.max, 1, kMostReplicas);
   CheckRange("--headroom", options.headroom, 0, 4);
@@ -35,11 +35,14 @@ void CheckFlags(const ReplayOptions& options) {
   CheckSpan("--hold", options.hold, 0s, 24h);
 }
 
-Policy PolicyOf(const ReplayOptions& options, Policy policy) {
+Policy PolicyOf(const ReplayOptions& options, const std::optional<Policy>& rules, bool has_target) {
+  Policy policy = rules.value_or(Policy{.delay = options.source.input.empty() ? Policy{}.delay : kTick});
   policy.startup = options.startup.value_or(policy.startup);
   policy.delay = options.delay.value_or(std::max(policy.delay, kTick));
   policy.headroom = options.headroom.value_or(policy.headroom);
-  if (options.capacity || options.target) policy.capacity = options.capacity;
+  if (options.capacity) policy.capacity = options.capacity;
+  const bool has_other_sizing = options.target || options.slo.AnyGiven();
+  policy.target_is_capacity = !has_other_sizing && (policy.target_is_capacity || (options.capacity && !has_target));
   if (!options.objective.empty()) {
     policy.objective = WithPlace("--objective", [&] { return ParseShare(options.objective); });
   }
@@ -49,22 +52,23 @@ Policy PolicyOf(const ReplayOptions& options, Policy policy) {
   policy.hold = options.hold.value_or(policy.hold);
   policy.hold_is_set = policy.hold_is_set || options.hold;
   policy.FitHoldToLead();
-  if (policy.shared_latency && options.slo.latency.empty() && !options.target) {
+  if (policy.shared_latency && options.slo.latency.empty() && !options.target && !options.capacity) {
     throw InputError("the rule shares its group's goal, and replay takes each series alone; give it one with --slo");
   }
   policy.shared_latency.reset();
   return policy;
 }
 
-Workload WorkloadOf(const ReplayOptions& options, const std::optional<Workload>& rules) {
+Workload WorkloadOf(const ReplayOptions& options, const Policy& policy, const std::optional<Workload>& rules) {
   Workload workload = rules.value_or(Workload{});
   workload.readings = {};
   const SloFlags& flags = options.slo;
-  const bool slo_flags = !flags.latency.empty() || !flags.service_time.empty() || !flags.percentile.empty() ||
-                         flags.concurrency || flags.variation;
+  const bool slo_flags = options.slo.AnyGiven();
   if (options.target && slo_flags) throw InputError(fmt::format("{}, but not both", kHowToSize));
-  if (options.target) {
-    workload.target = *options.target;
+  if (options.capacity && slo_flags)
+    throw InputError("with an SLO, the capacity follows from the service time; remove --capacity, or the SLO's flags");
+  if (options.target || policy.target_is_capacity) {
+    workload.target = options.target ? *options.target : *policy.capacity;
     workload.slo.reset();
     if (workload.ceiling <= workload.target) workload.ceiling.reset();
   } else if (slo_flags || !rules) {
@@ -72,7 +76,8 @@ Workload WorkloadOf(const ReplayOptions& options, const std::optional<Workload>&
     workload.slo = flags.Override(workload.slo.value_or(Slo{}));
     workload.target = workload.slo->service.Saturation();
   }
-  if (workload.slo && options.capacity) throw InputError("--capacity goes with --target; with an SLO, remove it");
+  if (!workload.slo && policy.capacity && (options.target || options.capacity))
+    CheckCapacity(workload.target, *policy.capacity);
   if (workload.slo && !IsAttainable(*workload.slo))
     throw InputError(DescribeUnattainable(*workload.slo) + "; raise it");
   workload.min = options.min.value_or(workload.min);
@@ -83,7 +88,7 @@ Workload WorkloadOf(const ReplayOptions& options, const std::optional<Workload>&
   return workload;
 }
 
-std::map<Labels, Workload> WorkloadsOf(const ReplayOptions& options, const Source& source) {
+std::map<Labels, Workload> WorkloadsOf(const ReplayOptions& options, const Policy& policy, const Source& source) {
   std::map<Labels, Workload> workloads;
   for (const Labels& labels : source.recording.labels()) {
     const auto live = std::find_if(source.live.begin(), source.live.end(),
@@ -93,7 +98,7 @@ std::map<Labels, Workload> WorkloadsOf(const ReplayOptions& options, const Sourc
       spdlog::warn("{} is left out, because {}", labels.ToString(),
                    live == source.live.end() ? "it has no load now to join its settings to" : live->problem);
     } else {
-      workloads[labels] = WorkloadOf(options, rules);
+      workloads[labels] = WorkloadOf(options, policy, rules);
     }
   }
   if (workloads.empty()) throw InputError("no series has its settings now; see `foresail check --live`");
@@ -106,7 +111,7 @@ std::vector<Flag> ReplayOptions::Flags() {
   std::vector<Flag> flags = source.Flags();
   flags.insert(flags.end(), {{"--target", "LOAD", &target, "The load that one replica should carry"},
                              {"--capacity", "LOAD", &capacity,
-                              "The load that saturates one (default: a rule's ceiling, or target / 0.7)"}});
+                              "The most that one can carry. Alone, it leaves the margin to Foresail"}});
   for (Flag& flag : slo.Flags()) flags.push_back(std::move(flag));
   flags.insert(
       flags.end(),
@@ -115,7 +120,7 @@ std::vector<Flag> ReplayOptions::Flags() {
        {"--delay", "DURATION", &delay, "How old the load is when the HPA acts (default: 1m, or 15s for a CSV)"},
        {"--min", "N", &min, "The fewest replicas (default: 1)"},
        {"--max", "N", &max, "The most"},
-       {"--bound", "BOUND", &bound, "Size for this bound, in place of a tuned margin", false, {"p50", "p90", "p99"}},
+       {"--bound", "BOUND", &bound, "Size for this bound, in place of a priced margin", false, {"p50", "p90", "p99"}},
        {"--hold", "DURATION", &hold, "Keep a count this long, in place of a tuned hold"},
        {"--headroom", "SHARE", &headroom, "Spare capacity, such as 0.1"},
        {"--hpa", "FILE", &hpa, "Also run your HorizontalPodAutoscaler or ScaledObject"},
@@ -128,8 +133,8 @@ std::vector<Flag> ReplayOptions::Flags() {
 
 ReplayInput LoadReplayInput(const ReplayOptions& options) {
   CheckFlags(options);
-  const Policy plain = PolicyOf(options, {.delay = options.source.input.empty() ? Policy{}.delay : kTick});
-  if (options.source.config_file.empty()) WorkloadOf(options, std::nullopt);
+  const Policy plain = PolicyOf(options, std::nullopt, false);
+  if (options.source.config_file.empty()) WorkloadOf(options, plain, std::nullopt);
   ReplaySettings settings{.test_from = options.test_from,
                           .metrics_delay = *options.metrics_delay,
                           .cpu_backstop_percent = options.cpu_backstop};
@@ -141,14 +146,14 @@ ReplayInput LoadReplayInput(const ReplayOptions& options) {
   from.to_replay = true;
   Source source = LoadSource(from);
   settings.engine = source.settings;
-  const Policy& policy =
-      settings.engine.policy.emplace(source.settings.policy ? PolicyOf(options, *source.settings.policy) : plain);
-  CheckLead(policy, settings.engine, "give --horizon");
-  settings.workloads = WorkloadsOf(options, source);
-  settings.own_hpas = OwnHpas(autoscalers, source, settings, !options.hpa_name.empty());
   const WorkloadSettings* scale = source.rule && source.rule->scale ? &*source.rule->scale : nullptr;
+  const Policy& policy =
+      settings.engine.policy.emplace(PolicyOf(options, source.settings.policy, scale && scale->target));
+  CheckLead(policy, settings.engine, "give --horizon");
+  settings.workloads = WorkloadsOf(options, policy, source);
+  settings.own_hpas = OwnHpas(autoscalers, source, settings, !options.hpa_name.empty());
   if (scale && !options.cpu_backstop) settings.cpu_backstop_percent = scale->cpu_backstop;
-  settings.reads_queue_length = scale && scale->slo && scale->slo->queue_length && !options.target;
+  settings.reads_queue_length = scale && scale->slo && scale->slo->queue_length && !options.target && !options.capacity;
   return {std::move(source), std::move(settings)};
 }
 

@@ -31,4 +31,10 @@ void CheckRange(std::string_view flag, std::optional<double> value, double least
   throw InputError(fmt::format("{}: it cannot be {}; give a number from {} to {}", flag, *value, least, most));
 }
 
+void CheckCapacity(double target, double capacity) {
+  if (capacity >= target) return;
+  throw InputError(fmt::format("the capacity of {:g} is below the target of {:g}; raise --capacity, or lower --target",
+                               capacity, target));
+}
+
 }  // namespace foresail

@@ -15,11 +15,18 @@ struct SloFlags {
 
   std::vector<Flag> Flags();
 
+  bool AnyGiven() const {
+    return !service_time.empty() || !latency.empty() || !percentile.empty() || concurrency || variation;
+  }
+
   // `slo`, with whatever the flags give in place of its own. Throws InputError, which names the flag.
   Slo Override(Slo slo) const;
 };
 
 // Throws InputError if a flag was given a value outside [least, most].
 void CheckRange(std::string_view flag, std::optional<double> value, double least, double most);
+
+// Throws InputError if flags have left a capacity below its target.
+void CheckCapacity(double target, double capacity);
 
 }  // namespace foresail

@@ -40,9 +40,11 @@ void ApplyFlags(const SourceOptions& options, EngineSettings& settings) {
   for (const ModelKind kind : kModelKinds) {
     if (NameOf(kind) == options.model) settings.model = kind;
   }
-  if (!options.timezone.empty()) {
-    settings.calendar =
-        WithPlace("--timezone", [&] { return Calendar(options.timezone, settings.calendar.holidays()); });
+  if (!options.timezone.empty() || !options.holidays.empty()) {
+    std::vector<Calendar::Day> holidays = settings.calendar.holidays();
+    for (const std::string& day : options.holidays)
+      holidays.push_back(WithPlace("--holiday", [&] { return ParseDate(day); }));
+    settings.calendar = Calendar(options.timezone.empty() ? settings.calendar.zone() : options.timezone, holidays);
   }
   settings.seed = *options.seed;
   CheckHorizon(settings);
@@ -171,6 +173,7 @@ std::vector<Flag> SourceOptions::Flags() {
       {"--column", "NAME", &column, "Its load, or a sum: a,b or 'web-*' (default: the first numeric column)"},
       {"--timezone", "ZONE", &timezone,
        "The zone that the load repeats in, and of a file's times that have none (default: UTC)"},
+      {"--holiday", "DATE", &holidays, "A day that is like a weekend, such as 2026-12-25. It may be repeated"},
       {"--date-order",
        "ORDER",
        &date_order,
@@ -190,6 +193,7 @@ std::vector<Flag> SourceOptions::Flags() {
 }
 
 Source LoadSource(const SourceOptions& options) {
+  if (!options.timezone.empty()) WithPlace("--timezone", [&] { CheckZone(options.timezone); });
   CheckOneSource(options);
   Source source = options.input.empty() ? FromPrometheus(options) : FromTrace(options);
   if (source.recording.empty()) {

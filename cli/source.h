@@ -12,6 +12,7 @@ struct SourceOptions {
   std::string input;
   std::string column;
   std::string timezone;
+  std::vector<std::string> holidays;
   std::string date_order;
   std::string prometheus_url;
   std::string expr;

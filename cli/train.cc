@@ -59,6 +59,7 @@ int Run(const TrainOptions& options) {
   }
   spdlog::info("training on {} series of {}", job->series.size(), source.name);
   const Trained trained = *Train(*job);
+  if (const auto why = WhyNotFineTuned(trained); !why.empty()) spdlog::warn("{}", why);
   WriteOutput(options.output, EncodeModelFile({trained}));
   PrintSummary(options, source, *job, trained);
   return 0;

@@ -16,6 +16,8 @@ constexpr double kMostRate = 1e12;
 struct WhatifOptions {
   std::optional<double> rate;
   SloFlags slo;
+  std::optional<double> target;
+  std::optional<double> capacity;
   std::optional<int> replicas;
   std::optional<int> min;
   std::optional<int> max;
@@ -34,6 +36,8 @@ struct WhatifOptions {
 
 void CheckRanges(const WhatifOptions& options) {
   CheckRange("--rate", options.rate, 0, kMostRate);
+  CheckRange("--target", options.target, 1e-12, 1e18);
+  CheckRange("--capacity", options.capacity, 1e-12, 1e18);
   CheckRange("--factor", options.factor, 0, 1e6);
   CheckRange("--replicas", options.replicas, 1, kMostReplicas);
   CheckRange("--min", options.min, 1, kMostReplicas);
@@ -41,11 +45,17 @@ void CheckRanges(const WhatifOptions& options) {
   CheckRange("--queue", options.queue, 0, kMostStates);
   CheckRange("--ready", options.ready, 0, kMostReplicas);
   CheckRange("--backlog", options.backlog, 0, options.queue.value_or(1'000'000'000));
+  if ((options.target || options.capacity) && options.slo.AnyGiven()) {
+    throw InputError("--target and --capacity size without a service time or a goal; leave out one or the other");
+  }
 }
 
 void CheckEnoughGiven(const WhatifOptions& options) {
+  if (options.target || options.capacity) return;
   if (options.slo.service_time.empty()) {
-    throw InputError("give --service-time, such as 200ms: what one request takes with no queueing");
+    throw InputError(
+        "give --service-time, such as 200ms: what one request takes with no queueing. Or size by --capacity or "
+        "--target alone");
   }
   if (options.slo.latency.empty() && !options.replicas) {
     throw InputError("give --slo, such as 2s, to learn the replicas, or --replicas to learn the latency");
@@ -55,6 +65,13 @@ void CheckEnoughGiven(const WhatifOptions& options) {
 void ApplyFlags(const WhatifOptions& options, Question& question) {
   question.load = options.rate.value_or(question.load) * *options.factor;
   question.slo = options.slo.Override(question.slo);
+  if (options.slo.AnyGiven()) question.rating.reset();
+  if (options.target || options.capacity) {
+    Rating& rating = question.rating ? *question.rating : question.rating.emplace();
+    if (options.target) rating.target = options.target;
+    if (options.capacity) rating.capacity = options.capacity;
+    CheckCapacity(rating.Target(), rating.Capacity());
+  }
   if (!options.objective.empty()) {
     question.objective = WithPlace("--objective", [&] { return ParseShare(options.objective); });
   }
@@ -86,9 +103,10 @@ int AskAboutRate(const WhatifOptions& options) {
 int AskAboutRule(const WhatifOptions& options) {
   const Config config = LoadConfig(options.config_file);
   const RuleConfig& rule = ChooseRule(config, options.config_file, options.rule);
-  if (!rule.scale || !rule.scale->slo)
+  if (!rule.scale || (!rule.scale->slo && options.slo.AnyGiven()))
     WithPlace("rule " + rule.name + " has no slo", [&] { CheckEnoughGiven(options); });
-  Overrides overrides{.has_goal = !options.slo.latency.empty(), .apply = std::bind_front(ApplyFlags, options)};
+  Overrides overrides{.has_goal = !options.slo.latency.empty() || options.target || options.capacity,
+                      .apply = std::bind_front(ApplyFlags, options)};
   if (!options.slo.service_time.empty()) overrides.service_time = options.slo.Override({}).service.time;
 
   std::vector<Inquiry> inquiries = AskAboutLiveState(config, rule, overrides);
@@ -121,7 +139,9 @@ Command WhatifCommand() {
   flags.insert(flags.begin(), {"--rate", "N", &options->rate, "Requests a second"});
   flags.insert(
       flags.end(),
-      {{"--replicas", "N", &options->replicas, "Give the latency at this count"},
+      {{"--target", "LOAD", &options->target, "In place of a goal: the load that one replica should carry"},
+       {"--capacity", "LOAD", &options->capacity, "Or the most that one can (default: target / 0.7)"},
+       {"--replicas", "N", &options->replicas, "Give the latency at this count"},
        {"--min", "N", &options->min, "The fewest replicas to answer with"},
        {"--max", "N", &options->max, "The most"},
        {"--queue", "N", &options->queue, "Places to wait in, past which requests are lost (default: no limit)"},
@@ -136,7 +156,7 @@ Command WhatifCommand() {
        {"--solver", "NAME", &options->solver, "How to find the steady state", false, {"formula", "net"}},
        FormatFlag(&options->format)});
   return {.name = "whatif",
-          .summary = "Find the replicas for a latency goal, or the latency at a count",
+          .summary = "Find the replicas for a load, or the latency at a count",
           .example =
               "foresail whatif --rate 50 --service-time 200ms --slo 2s\n"
               "  foresail whatif --config.file foresail.yml --rule requests --factor 2",

@@ -63,7 +63,7 @@ void Decider::Advance(const Situation& situation, StepIndex step) {
                 .ceiling = sizing_->ceiling};
   const bool learnable = !std::isnan(series.load.At(step));
   if (tuner_ && learnable)
-    tuner_->Learn(*situation.settings.policy, {end, series.Observed(step), then, situation.foresight.forecast});
+    tuner_->Learn(*situation.settings.policy, ObservationAt(situation, end, series.Observed(step), then));
   if (stage_ == Stage::kLive || end <= decided_until_) return;
   then.healthy = learnable || situation.settings.Excludes(step);
   DecideOnStep(situation, step, then);

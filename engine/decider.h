@@ -3,7 +3,7 @@
 #include "engine/past.h"
 #include "engine/status.h"
 #include "scaling/policies/twin.h"
-#include "scaling/tuner.h"
+#include "scaling/tuning/tuner.h"
 
 namespace foresail {
 

@@ -139,7 +139,7 @@ void Engine::SplitGoal(Timestamp now, const ShareGoal& share) {
   for (std::size_t i = 0; i < members.size(); ++i) members[i]->TakeShare(*policy, ours, i);
 }
 
-bool Engine::NeedsRewind(const SeriesState& state) const {
+bool Engine::NeedsRewind(const SeriesState& state) {
   return !state.forecaster || AnyDecider(state, &Decider::NeedsHistory);
 }
 

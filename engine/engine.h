@@ -76,7 +76,7 @@ class Engine {
   void ForgetOldSeries();
   bool IsShown(const SeriesState& state, Timestamp now) const;
   void SplitGoal(Timestamp now, const ShareGoal& share);
-  bool NeedsRewind(const SeriesState& state) const;
+  static bool NeedsRewind(const SeriesState& state);
   bool IsBehind(const SeriesState& state) const;
   bool NeedsCatchingUp(const SeriesState& state) const { return NeedsRewind(state) || IsBehind(state); }
   bool HasSlowWork(const SeriesState& state, Timestamp now) const;

@@ -33,6 +33,12 @@ std::string DescribeFlatness(const Forecast& forecast, const std::optional<Accur
   return " It is flat because no change is due within the horizon.";
 }
 
+std::string DescribeShift(const LocalClock& clock) {
+  if (clock.changed_by == Duration{}) return "";
+  return fmt::format(" Its days have run an hour {} since about {}; if the clocks changed then, set timezone.",
+                     clock.changed_by > Duration{} ? "earlier" : "later", FormatTime(clock.changed_at));
+}
+
 void ReportForecast(const SeriesState& state, const Situation& situation, SeriesStatus& status) {
   const EngineSettings& settings = situation.settings;
   if (!state.forecaster) {
@@ -46,7 +52,8 @@ void ReportForecast(const SeriesState& state, const Situation& situation, Series
     if (std::chrono::abs(situation.now - state.outlook_made) < 2 * kOutlookEvery) status.outlook = state.outlook;
     status.shares = state.forecaster->shares();
     status.accuracy = state.forecaster->accuracy();
-    status.reason = DescribeShares(status.shares) + DescribeFlatness(*forecast, status.accuracy);
+    status.reason = DescribeShares(status.shares) + DescribeFlatness(*forecast, status.accuracy) +
+                    DescribeShift(state.past.variates().clock);
   } else {
     status.state = State::kStale;
     status.reason = "Its history has no recent step to forecast from.";

@@ -28,7 +28,7 @@ Basis BasisOf(const EngineSettings& settings, std::string_view source, std::stri
   const Policy policy = settings.policy.value_or(Policy{});
   basis.policy = HashOf(kPolicyLayout, std::string(sizing), settings.policy.has_value(), policy.kind, policy.startup,
                         policy.delay, policy.hold, policy.bound, policy.hold_is_set, policy.headroom, policy.objective,
-                        policy.capacity, policy.shared_latency);
+                        policy.capacity, policy.target_is_capacity, policy.shared_latency);
   return basis;
 }
 

@@ -6,6 +6,7 @@
 #include "scaling/guards/missing_inputs.h"
 #include "scaling/guards/planned_event.h"
 #include "scaling/guards/standby.h"
+#include "scaling/guards/steady.h"
 
 namespace foresail {
 namespace {
@@ -20,11 +21,8 @@ std::optional<Previous> PreviousOf(const Observation& seen, DecisionMemory& memo
 // Also sets the decision's burst and hold.
 void UpdateSignals(const Policy& policy, const Observation& seen, Decision& decision, DecisionMemory& memory) {
   Signals& signals = memory.signals;
-  // A rise from a trough of the noise must not pass that trough off as the level before.
-  const double load_before = std::max(memory.last ? memory.last->load : 0, signals.level.quick());
-  decision.burst = signals.bursts.See(seen.now, decision.proposal.burst, load_before);
+  decision.burst = signals.bursts.See(seen.now, decision.proposal.burst, seen.load);
   decision.hold = HoldFor(policy, seen, signals.bursts);
-  signals.level.See(seen);
   signals.needs.ForgetUntil(seen.now - std::max(decision.hold, policy.LongestHold()));
   signals.needs.Add(seen.now, decision.proposal.unbounded);
 }
@@ -33,7 +31,8 @@ Cause CauseOf(const Proposal& proposal, const Observation& seen) {
   if (proposal.unbounded < seen.workload.min) return Cause::kMin;
   if (proposal.unbounded > seen.workload.max) return Cause::kMax;
   if (proposal.unbounded == proposal.unbounded_reactive) return Cause::kLiveLoad;
-  return seen.event_load == proposal.planned_load ? Cause::kEvent : Cause::kForecast;
+  if (proposal.is_for_event) return Cause::kEvent;
+  return seen.tuning && seen.tuning->margin.utilisation ? Cause::kLiveLoad : Cause::kForecast;
 }
 
 // The memory knows nothing of this, so the count returns at once if the rise is not confirmed.
@@ -50,19 +49,24 @@ void FollowUnconfirmed(const Policy& policy, const Observation& seen, Decision& 
 
 Decision Decide(const Policy& policy, const Observation& seen, DecisionMemory& memory) {
   const int max = seen.workload.max;
-  Decision decision{.proposal = Propose(policy, seen, PreviousOf(seen, memory))};
+  Decision decision{.proposal = Propose(policy, seen, PreviousOf(seen, memory)), .tuning = seen.tuning};
+  if (seen.forecast && seen.tuning && !seen.tuning->margin.utilisation && !policy.bound)
+    decision.price = seen.tuning->margin.price;
   UpdateSignals(policy, seen, decision, memory);
 
   Moment moment{policy, seen, memory.signals, memory.desired.value_or(0), {}, decision.hold};
   if (memory.last) moment.elapsed = std::max(seen.now - memory.last->time, Duration{});
   const std::optional<Floor> standby = Standby(moment);
   decision.floor = standby ? std::min(standby->replicas, max) : 0;
+  // A dip must not end what is worth keeping any sooner than what is needed.
+  const Floor steady = Steady(moment, decision.proposal);
+  NoteNeed(memory, seen.now, steady.replicas);
   // Of equal floors, the first gives the cause.
   const std::array<std::optional<Floor>, 8> floors{memory.incident.Keep(moment),
+                                                   steady,
                                                    Hold(moment),
                                                    standby,
                                                    PlannedEvent(moment),
-                                                   memory.steady.Keep(moment),
                                                    MissingInputs(moment),
                                                    memory.doubt.Keep(moment),
                                                    memory.descent.Keep(moment)};
@@ -72,7 +76,6 @@ Decision Decide(const Policy& policy, const Observation& seen, DecisionMemory& m
       highest = {std::min(floor->replicas, max), floor->cause, floor->until};
   }
 
-  memory.steady.Note(moment, highest.replicas);
   memory.last = {seen.now, seen.load, decision.proposal.planned_load};
   memory.desired = highest.replicas;
   decision.cause = highest.cause;

@@ -3,7 +3,6 @@
 #include "scaling/guards/descent.h"
 #include "scaling/guards/doubt.h"
 #include "scaling/guards/incident.h"
-#include "scaling/guards/steady.h"
 #include "scaling/policies/hybrid.h"
 #include "scaling/proposal.h"
 
@@ -17,6 +16,8 @@ struct Decision {
   Timestamp until;  // When a hold, an incident or a recovery ends at the latest.
   Duration hold{};
   int floor = 0;  // The tuned one.
+  std::optional<Tuning> tuning;
+  std::optional<double> price;  // Of lateness, if the plan went by one.
 };
 
 // What one workload's decisions carry from one to the next.
@@ -34,11 +35,10 @@ struct DecisionMemory {
   DoublingBase doubling_base;
   Signals signals;
   IncidentGuard incident;
-  SteadyGuard steady;
   DoubtGuard doubt;
   DescentGuard descent;
 
-  void Persist(auto& archive) { archive(last, desired, doubling_base, signals, incident, steady, doubt, descent); }
+  void Persist(auto& archive) { archive(last, desired, doubling_base, signals, incident, doubt, descent); }
 };
 
 // The policy proposes a count, and the highest floor of any guard raises it, up to the maximum. It reads and changes

@@ -15,22 +15,28 @@ std::string Describe(const Event& event) {
   return event.name.empty() ? "a planned event" : fmt::format("the event {}", event.name);
 }
 
-std::string DescribePlan(const Policy& policy, const Observation& seen, double planned_load) {
-  if (seen.event_load == planned_load)
-    return fmt::format("{} brings {}", Describe(*seen.events.with_factor), FormatLoad(planned_load));
+std::string DescribePlan(const Policy& policy, const Observation& seen, const Proposal& proposal) {
+  const double planned_load = *proposal.planned_load;
+  if (proposal.is_for_event) {
+    return fmt::format(
+        "{} brings {}{}", Describe(*seen.events.with_factor), FormatLoad(*seen.event_load),
+        planned_load > *seen.event_load ? fmt::format(", or {} with a margin,", FormatLoad(planned_load)) : "");
+  }
   if (policy.kind == PolicyKind::kTwin) return fmt::format("the load is heading for {}", FormatLoad(planned_load));
   if (policy.kind == PolicyKind::kHybrid) {
     return fmt::format("the forecast averages {} over the next 5m", FormatLoad(planned_load));
   }
-  const bool tuned = seen.tuning && seen.tuning->margin.reach > 0;
-  const std::string bound = tuned ? ", with the margin that its past calls for,"
-                                  : fmt::format("'s {}", NameOf(policy.bound.value_or(Bound::kP90)));
+  const std::string bound =
+      policy.bound ? fmt::format("'s {}", NameOf(*policy.bound)) : ", with the margin that is worth its cost,";
   return fmt::format("the forecast{} reaches {} within {}", bound, FormatLoad(planned_load),
                      FormatDuration(policy.Lead() + std::chrono::round<std::chrono::seconds>(seen.lag)));
 }
 
 std::string DescribeSizing(const Policy& policy, const Workload& workload) {
-  if (!workload.slo) return fmt::format("one replica carries {}", FormatLoad(workload.target));
+  if (!workload.slo) {
+    return fmt::format("one replica {} {}", policy.target_is_capacity ? "can carry" : "carries",
+                       FormatLoad(workload.target));
+  }
   if (!IsAttainable(*workload.slo)) return DescribeUnattainable(*workload.slo);
   return fmt::format("{} a {} of {}", policy.shared_latency ? "its part of the group's goal is" : "the goal is",
                      NameOfLatency(workload.slo->percentile), FormatLatency(workload.slo->latency));
@@ -39,10 +45,9 @@ std::string DescribeSizing(const Policy& policy, const Workload& workload) {
 // What the count would be with no bounds, and what calls for that.
 std::string DescribeNeed(const Observation& seen, const Proposal& proposal) {
   if (proposal.unbounded == proposal.unbounded_reactive) return fmt::format("the load needs {}", proposal.unbounded);
-  return fmt::format(
-      "{} needs {}, and the live load {}",
-      seen.event_load && seen.event_load == proposal.planned_load ? Describe(*seen.events.with_factor) : "the forecast",
-      proposal.unbounded, proposal.unbounded_reactive);
+  return fmt::format("{} needs {}, and the live load {}",
+                     proposal.is_for_event ? Describe(*seen.events.with_factor) : "the forecast", proposal.unbounded,
+                     proposal.unbounded_reactive);
 }
 
 std::string DescribeLiveLoad(const Observation& seen, const Proposal& proposal) {
@@ -51,6 +56,28 @@ std::string DescribeLiveLoad(const Observation& seen, const Proposal& proposal) 
   return fmt::format(
       "the load {} {}{}", proposal.burst ? "has burst to" : "is", FormatLoad(seen.load),
       drains ? fmt::format(", with a backlog of {} to clear,", FormatLoad(*workload.readings.queue_length)) : "");
+}
+
+std::string DescribeReactiveMargin(const Policy& policy, const Observation& seen) {
+  if (seen.forecast && seen.tuning && seen.tuning->margin.utilisation) {
+    return fmt::format("; its forecasts have done no better than running at up to {:g}% of capacity",
+                       100 * *seen.tuning->margin.utilisation);
+  }
+  return RunsAtUsualUtilisation(policy, seen)
+             ? fmt::format("; they run at up to {:g}% of that", 100 * kUsualUtilisation)
+             : "";
+}
+
+std::string DescribeRemedy(const Policy& policy, const Shortfall& shortfall) {
+  if (shortfall.is_for_max) return "Raise max";
+  if (policy.bound) return "Remove bound, so that the margin can be chosen to meet it";
+  std::string remedy = shortfall.quick_start_would_do
+                           ? "Replicas that started within seconds would meet it. Otherwise list"
+                           : "A faster start-up alone would not meet it. List";
+  remedy += " the surges under events, lower objective, or raise min";
+  if (shortfall.replicas_to_meet)
+    remedy += fmt::format(": it takes about {:.1f} times the replicas", *shortfall.replicas_to_meet);
+  return remedy;
 }
 
 std::string DescribeMaximum(const Observation& seen, const Proposal& proposal) {
@@ -71,12 +98,13 @@ std::string Because(const Policy& policy, const Observation& seen, const Decisio
   const auto left = [&] { return FormatDuration(std::chrono::ceil<std::chrono::seconds>(decision.until - seen.now)); };
   const auto enough = [&] { return fmt::format("{} would do for now", proposal.Replicas()); };
   const auto plan = [&] {
-    return fmt::format("{} and {}; the live load needs {}", DescribePlan(policy, seen, *proposal.planned_load), share(),
+    return fmt::format("{} and {}; the live load needs {}", DescribePlan(policy, seen, proposal), share(),
                        proposal.unbounded_reactive);
   };
   switch (decision.cause) {
     case Cause::kLiveLoad:
-      return fmt::format("{} and {}", DescribeLiveLoad(seen, proposal), share());
+      return fmt::format("{} and {}{}", DescribeLiveLoad(seen, proposal), share(),
+                         DescribeReactiveMargin(policy, seen));
     case Cause::kForecast:
       return plan();
     case Cause::kMin:
@@ -86,7 +114,7 @@ std::string Because(const Policy& policy, const Observation& seen, const Decisio
     case Cause::kHold:
       return fmt::format("that count is held for another {} in case it is needed; {}", left(), enough());
     case Cause::kSteady:
-      return fmt::format("the load has not fallen since that count was last needed; {}", enough());
+      return fmt::format("the load may soon need that many again; {}", enough());
     case Cause::kFloor:
       return fmt::format("surges have come with no warning, so that many stay ready; {}", enough());
     case Cause::kEvent:
@@ -131,7 +159,17 @@ std::string Because(const Policy& policy, const Observation& seen, const Decisio
 
 std::string Explain(const Policy& policy, const Observation& seen, const Decision& decision) {
   if (!decision.desired) return "No recommendation until the history is read, because the current count is not known.";
-  return fmt::format("{}, because {}.", Replicas(*decision.desired), Because(policy, seen, decision));
+  std::string text = fmt::format("{}, because {}.", Replicas(*decision.desired), Because(policy, seen, decision));
+  // A goal that is out of reach has been explained.
+  if (seen.tuning && seen.tuning->shortfall && !decision.proposal.out_of_reach) {
+    text += " " + Explain(policy, *seen.tuning->shortfall);
+  }
+  return text;
+}
+
+std::string Explain(const Policy& policy, const Shortfall& shortfall) {
+  return fmt::format("The objective of {:g}% is out of reach: about {:.2g}% of the last days' load was late. {}.",
+                     100 * policy.objective, std::min(100 * shortfall.late, 99.0), DescribeRemedy(policy, shortfall));
 }
 
 std::string FormatLoad(double load) {

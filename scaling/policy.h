@@ -8,7 +8,7 @@
 #include "scaling/cause.h"
 #include "scaling/events.h"
 #include "scaling/queueing/slo.h"
-#include "scaling/tuning.h"
+#include "scaling/tuning/tuning.h"
 #include "series/forecast.h"
 
 namespace foresail {
@@ -29,12 +29,13 @@ struct Policy {
   Duration delay = std::chrono::minutes(1);        // How old the load is by the time that the HPA acts.
   Duration hold = std::chrono::minutes(5);         // How long a count stays after it was last needed.
   Duration rate_window = std::chrono::minutes(1);  // How long the load reads low after a gap in the data.
-  std::optional<Bound> bound;                      // Without one, `foresail` tunes a margin above p90.
+  std::optional<Bound> bound;                      // Without one, `foresail` sizes by a price for lateness.
   bool hold_is_set = false;                        // If not, `foresail` tunes that too.
   double headroom = 0;                             // Spare capacity, as a share of the load.
   double burst_rise = 0.3;                         // Between two evaluations.
   double objective = 0.99;                         // The share of the load to serve in time.
   std::optional<double> capacity;                  // The load that saturates a replica with a target.
+  bool target_is_capacity = false;                 // The rule has no other, and leaves the margin to the policy.
   std::vector<Event> events;
   std::optional<double> shared_latency;  // A goal for the mean over several workloads, which then have no other.
 
@@ -42,8 +43,9 @@ struct Policy {
   Duration Lead() const { return startup + delay; }
 
   bool IsTuned() const { return kind == PolicyKind::kForesail && !(bound && hold_is_set); }
+  bool KeepsByPrice() const { return !bound && !hold_is_set; }
   Duration LongestHold() const {
-    return IsTuned() && !hold_is_set ? std::max<Duration>(hold, std::chrono::hours(6)) : hold;
+    return IsTuned() && !hold_is_set ? std::max<Duration>(hold, std::chrono::hours(3)) : hold;
   }
 
   // A pod that is slow to come back is worth keeping for longer.

@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "scaling/hpa/pods.h"
+#include "scaling/policies/foresail.h"
 #include "scaling/policy.h"
 
 namespace foresail {
@@ -11,6 +13,8 @@ struct Proposal {
   int reactive = 0;
   std::optional<int> predictive;
   std::optional<double> planned_load;  // What `predictive` is sized for.
+  bool is_for_event = false;
+  double worth_keeping = 0;  // A load for which replicas stay, though none would be started.
   bool burst = false;
   int unbounded = 0;  // The larger count, had there been no min or max.
   int unbounded_reactive = 0;
@@ -27,8 +31,8 @@ struct Previous {
   int doubling_base = 0;  // The fewest that ran lately.
 };
 
-// A rate of exactly 100 may come out a few bits above it, which must not cost a replica.
-inline constexpr double kRoundingAllowance = 1 - 1e-6;
+// With no other word on it, a target is this share of what a replica can serve.
+inline constexpr double kUsualUtilisation = 0.7;
 
 // The fewest replicas that carry `load` at `target` each, up to kMostReplicas.
 int ReplicasFor(double load, double target);
@@ -39,8 +43,17 @@ int Size(const Policy& policy, const Workload& workload, double load);
 // The load at which one replica is always busy.
 double Capacity(const Policy& policy, const Workload& workload);
 
-// The load that PR is for.
-std::optional<double> PlannedLoad(const Policy& policy, const Observation& seen);
+// A plan, as any event's factor changes it.
+std::optional<LoadPlan> WithEvents(const Policy& policy, const Observation& seen, const std::optional<LoadPlan>& plan);
+
+// How the workload's pods are simulated.
+DeploymentModel ModelOf(const Policy& policy, const Workload& workload);
+
+// The rule has a capacity alone, and no forecast sets a margin below it.
+bool RunsAtUsualUtilisation(const Policy& policy, const Observation& seen);
+
+// There is no load, none is forecast, and the workload may stop. There must be a forecast.
+bool IsIdle(const Observation& seen);
 
 // What each of so many replicas may carry. Under a latency goal it grows with their number, and may be nothing.
 std::optional<double> LoadPerReplica(const Workload& workload, int replicas);

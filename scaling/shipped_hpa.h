@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scaling/hpa/spec.h"
-#include "scaling/queueing/slo.h"
+#include "scaling/policy.h"
 
 // The settings of the HPA that `foresail generate` writes, whether directly or through KEDA, and that `replay`
 // simulates.
@@ -24,6 +24,11 @@ inline constexpr Duration kKedaCooldown = ShippedHpa{}.scale_down_window;
 // The backstop is the CPU utilisation that scales up when Prometheus cannot. It is high, as the larger proposal wins.
 inline constexpr int kCpuBackstopForTarget = 90;
 inline constexpr int kHighestCpuBackstop = 99;  // A pod that is always busy must still pass it.
+
+// Without a latency goal. Below a capacity, the margin may be thin.
+inline int CpuBackstopFor(const Policy& policy) {
+  return policy.target_is_capacity ? kHighestCpuBackstop : kCpuBackstopForTarget;
+}
 
 // Under a latency goal the backstop lies just above the utilisation that the twin plans, which is highest at `max`.
 int CpuBackstopFor(const Slo& slo, int max);

@@ -66,6 +66,10 @@ struct Forecast {
     return std::span(bands).subspan(IndexAt(from), IndexAt(to) - IndexAt(from) + 1);
   }
 
+  std::span<const Distribution> DistributionsOver(Timestamp from, Timestamp to) const {
+    return std::span(distributions).subspan(IndexAt(from), IndexAt(to) - IndexAt(from) + 1);
+  }
+
   // The highest value of a bound over those.
   double Peak(Bound bound, Timestamp from, Timestamp to) const {
     float peak = 0;

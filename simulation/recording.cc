@@ -96,10 +96,10 @@ StepIndex Recording::FirstTestStep(const EngineSettings& settings, std::optional
     throw InputError(fmt::format("--test-from {} leaves too little before or after it; choose a time from {} to {}",
                                  FormatTime(*test_from), time(earliest), time(latest)));
   }
-  throw InputError(
-      fmt::format("the history, from {} to {}, is too short: a forecast needs {} before the part that is scored; give "
-                  "more, or shorten --step",
-                  time(begin_), time(end_), FormatDuration(settings.StepsToForecast() * step)));
+  throw InputError(fmt::format(
+      "the history, from {} to {}, is too short: a forecast needs {} before the part that is scored, by default "
+      "the last fifth; give more, a later --test-from, or a shorter --step",
+      time(begin_), time(end_), FormatDuration(settings.StepsToForecast() * step)));
 }
 
 std::vector<Labels> Recording::labels() const {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cli/whatif/rated.h"
 #include "scaling/queueing/bisect.h"
 #include "scaling/queueing/net/deployment.h"
 #include "scaling/queueing/notation.h"
@@ -85,6 +86,11 @@ void CheckConsistent(const Question& question) {
   if (question.min > question.max) {
     throw InputError(fmt::format("min {} is above max {}; correct --min or --max", question.min, question.max));
   }
+  if (question.rating && (question.places || question.by_net || question.transient_required)) {
+    throw InputError(
+        "--queue, --solver net, --ready, --backlog and --startup need a model of the requests; leave them out, or size "
+        "by --service-time and --slo");
+  }
   if (question.places && question.slo.percentile) {
     throw InputError("--queue: only the mean latency is known for a limited queue; leave out it or the percentile");
   }
@@ -125,11 +131,12 @@ void AddTransient(const Question& question, Budget& budget, Answer& answer) {
 
 Answer AnswerQuestion(const Question& question, Budget& budget) {
   CheckConsistent(question);
-  const int count = ChooseCount(question);
+  const int count = question.rating ? ChooseRatedCount(question) : ChooseCount(question);
   Answer answer;
   for (int n = std::max(1, count - kNeighboursEachWay); n <= std::min(kMostReplicas, count + kNeighboursEachWay); ++n) {
-    Outcome& outcome = answer.neighbours.emplace_back(Evaluate(question, question.load, n));
-    outcome.breaking_load = BreakingLoadOf(question, n);
+    Outcome& outcome = answer.neighbours.emplace_back(question.rating ? EvaluateRated(question, n)
+                                                                      : Evaluate(question, question.load, n));
+    if (!question.rating) outcome.breaking_load = BreakingLoadOf(question, n);
     if (n == count) answer.chosen = outcome;
   }
   if (question.by_net) {
@@ -139,7 +146,7 @@ Answer AnswerQuestion(const Question& question, Budget& budget) {
       throw InputError(fmt::format("--solver net: {}; leave it out to use the closed form", error.what()));
     }
   }
-  if (question.ready) AddTransient(question, budget, answer);
+  if (question.ready && !question.rating) AddTransient(question, budget, answer);
   return answer;
 }
 

@@ -2,15 +2,26 @@
 
 #include <vector>
 
+#include "scaling/proposal.h"
 #include "scaling/queueing/net/drain.h"
 #include "series/labels.h"
 
 namespace foresail {
 
+// What one replica carries, where there is no model of its queue. At least one is given.
+struct Rating {
+  std::optional<double> target;
+  std::optional<double> capacity;
+
+  double Target() const { return target ? *target : *capacity; }
+  double Capacity() const { return capacity ? *capacity : *target / kUsualUtilisation; }
+};
+
 // What `whatif` is asked about one deployment.
 struct Question {
   double load = 0;
-  Slo slo{.latency = 0};  // 0 is no goal, and then there are `replicas`.
+  Slo slo{.latency = 0};         // 0 is no goal, and then there are `replicas`.
+  std::optional<Rating> rating;  // In place of that. Then the latency and the way there are not known.
   double objective = 0.99;
   std::optional<int> replicas;
   int min = 1;

@@ -23,6 +23,10 @@ Inquiry InquiryOf(const RuleConfig& rule, const LiveSample& sample) {
   const Workload& workload = *sample.workload;
   Question& question = inquiry.question;
   question.slo = workload.slo.value_or(question.slo);
+  if (const Policy& policy = *rule.engine.policy; !workload.slo) {
+    question.rating = {policy.target_is_capacity ? std::nullopt : std::optional(workload.target),
+                       policy.capacity ? policy.capacity : workload.ceiling};
+  }
   question.objective = rule.engine.policy->objective;
   question.startup = Seconds(rule.engine.policy->startup);
   question.min = std::max(1, workload.min);

@@ -48,6 +48,23 @@ void PrintNeighbours(const Question& question, const Answer& answer) {
   PrintTable(rows);
 }
 
+void PrintRated(const Question& question, const Answer& answer) {
+  const Rating& rating = *question.rating;
+  const bool has_target = rating.target.has_value();
+  fmt::print("A load of {:.6g} {} {} at a {} of {:g} each, and takes {} of their capacity.\n", question.load,
+             question.replicas ? "is on" : "needs", Replicas(answer.chosen.replicas),
+             has_target ? "target" : "capacity", rating.Target(), Percent(answer.chosen.performance.utilisation));
+  if (!has_target && !question.replicas) fmt::print("This plans no margin, whereas `serve` does.\n");
+  fmt::print("\n");
+  std::vector<std::vector<std::string>> rows{{"", "REPLICAS", "LOAD EACH", "UTILISATION", "BREAKING LOAD", "GOAL"}};
+  for (const Outcome& outcome : answer.neighbours) {
+    rows.push_back({outcome.replicas == answer.chosen.replicas ? ">" : "", std::to_string(outcome.replicas),
+                    fmt::format("{:.4g}", question.load / outcome.replicas), Percent(outcome.performance.utilisation),
+                    fmt::format("{:.2f}", *outcome.breaking_load), *outcome.meets_goal ? "met" : "missed"});
+  }
+  PrintTable(rows);
+}
+
 void PrintTransient(const Rescaling& plan, const Answer& answer) {
   fmt::print("\nFrom {} ready and {:.0f} waiting", plan.ready, plan.backlog);
   if (plan.replicas != plan.ready) {
@@ -82,7 +99,11 @@ void WriteOutcome(const Outcome& outcome, JsonWriter& json) {
 void WriteAnswer(const Question& question, const Answer& answer, JsonWriter& json) {
   WriteOutcome(answer.chosen, json);
   json.Field("rate", question.load);
-  json.Field("service_time_seconds", question.slo.service.time);
+  json.Field("service_time_seconds", question.rating ? std::nullopt : std::optional(question.slo.service.time));
+  if (question.rating) {
+    json.Field("target", question.rating->target);
+    json.Field("capacity", question.rating->Capacity());
+  }
   json.Field("goal_seconds", question.slo.latency > 0 ? std::optional(question.slo.latency) : std::nullopt);
   json.Key("neighbours").Objects(answer.neighbours, [&](const Outcome& outcome) { WriteOutcome(outcome, json); });
   if (!answer.rescaling) return;
@@ -120,6 +141,7 @@ void PrintObject(const auto& write_fields) {
 }  // namespace
 
 void PrintAnswer(const Question& question, const Answer& answer) {
+  if (question.rating) return PrintRated(question, answer);
   PrintVerdict(question, answer.chosen);
   fmt::print("\n");
   PrintNeighbours(question, answer);

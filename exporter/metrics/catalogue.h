@@ -33,6 +33,11 @@ inline constexpr Info kCurrentReplicas{"foresail_current_replicas", "The replica
 inline constexpr Info kHold{"foresail_hold_seconds", "How long a count stays after it was last needed."};
 inline constexpr Info kFloor{"foresail_floor_replicas",
                              "The replicas kept ready for surges that come with no warning."};
+inline constexpr Info kPrice{"foresail_lateness_price",
+                             "What late work is taken to cost, in replicas that would have done it."};
+inline constexpr Info kObjectiveOutOfReach{
+    "foresail_objective_out_of_reach",
+    "1 if more of the load than the objective allows is late, on more than one day, else 0."};
 inline constexpr Info kHistoryHeld{"foresail_history_held_seconds", "How much of the series' history is held."};
 inline constexpr Info kModelWeight{"foresail_model_weight", "A model's share of the forecast."};
 inline constexpr Info kError{"foresail_forecast_error", "The median forecast's recent mean absolute error."};

@@ -56,6 +56,8 @@ void AddDecision(const Labels& labels, const Workload& workload, const Decision&
   page.Add(metric::kMinReplicas, labels, workload.min);
   if (workload.max < kMostReplicas) page.Add(metric::kMaxReplicas, labels, workload.max);
   page.Add(metric::kCurrentReplicas, labels, workload.current);
+  page.Add(metric::kPrice, labels, decision.price);
+  if (decision.tuning) page.Add(metric::kObjectiveOutOfReach, labels, decision.tuning->shortfall.has_value());
 }
 
 void AddTwin(const Labels& labels, const SeriesStatus& series, MetricsPage& page) {

@@ -17,7 +17,7 @@ struct Habits {
 
   std::array<float, kLags.size()> moves{};  // The mean distance between loads so many steps apart.
   std::array<float, 4> levels{};            // The least, the median, the 90th percentile and the greatest.
-  std::array<float, 4> tails{};             // How the moves are spread: see the source.
+  std::array<float, 4> tails{};             // The shares of moves that are none, small and large, and how large.
   std::array<std::array<float, kFiguresOfSeason>, kSeasons> skills{};  // How well each season has foretold them.
   float steps = 0;                                                     // That all this rests on.
 

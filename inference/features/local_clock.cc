@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace foresail {
 namespace {
@@ -13,6 +14,7 @@ constexpr Duration kSearched = 28 * 24h;
 constexpr std::int64_t kDaysCompared = 7;
 constexpr std::int64_t kLeastDaysCompared = 3;
 constexpr double kLeastGain = 0.35;  // Of the misfit. Chance gives about a tenth.
+constexpr double kLeastOverBestDay = 1.3;
 
 // The load's rises and falls over two bins, by the calendar's clock. Unlike levels, they show when things happen.
 struct Changes {
@@ -58,12 +60,19 @@ std::vector<float> UsualDayBefore(const Changes& changes, std::int64_t from) {
   return usual;
 }
 
-// How much of the misfit from `from` on goes if the usual day is moved `earlier` bins. Nothing, unless that is clear.
-double GainOf(const Changes& changes, std::int64_t from, std::vector<float> usual, std::int64_t earlier) {
+// How much of the misfit from some time on goes if the usual day is moved.
+struct Gain {
+  double total = 0;  // Nothing, unless it is clear.
+  bool is_from_one_day = true;
+};
+
+Gain GainOf(const Changes& changes, std::int64_t from, std::vector<float> usual, std::int64_t earlier) {
   std::vector<float> moved = usual;
   std::rotate(moved.begin(), moved.begin() + (earlier + std::ssize(moved)) % std::ssize(moved), moved.end());
+  std::vector<double> gain_a_day_ago(usual.size());
   double misfit = 0;
   double gain = 0;
+  double best_day = 0;
   std::size_t bin = 0;
   for (const float change : std::span(changes.values).subspan(from)) {
     const float as_it_was = std::abs(change - usual[bin]);
@@ -71,9 +80,26 @@ double GainOf(const Changes& changes, std::int64_t from, std::vector<float> usua
       misfit += as_it_was;
       gain += saved;
     }
+    best_day = std::max(best_day, gain - std::exchange(gain_a_day_ago[bin], gain));
     if (++bin == usual.size()) bin = 0;
   }
-  return gain > kLeastGain * misfit ? gain : 0;
+  return {gain > kLeastGain * misfit ? gain : 0, gain < kLeastOverBestDay * best_day};
+}
+
+// Whether some place's clocks have just moved so against the calendar's. A load may first show that after a weekend.
+bool HaveClocksChanged(const Calendar& calendar, Timestamp time, Duration by) {
+  static const std::array kPlaces{Calendar(),
+                                  Calendar("Europe/Berlin", {}),
+                                  Calendar("America/New_York", {}),
+                                  Calendar("America/Santiago", {}),
+                                  Calendar("Africa/Cairo", {}),
+                                  Calendar("Australia/Sydney", {}),
+                                  Calendar("Pacific/Auckland", {})};
+  const auto change = [&](const Calendar& place) {
+    return place.OffsetAt(time + 24h) - place.OffsetAt(time - 4 * 24h);
+  };
+  return std::any_of(kPlaces.begin(), kPlaces.end(),
+                     [&](const Calendar& place) { return change(place) - change(calendar) == by; });
 }
 
 }  // namespace
@@ -86,11 +112,13 @@ LocalClock FindClock(const Calendar& calendar, const History& load, Duration ste
   for (std::int64_t from = std::ssize(changes.values) - day; from >= kLeastDaysCompared * day; from -= day / 2) {
     const std::vector<float> usual = UsualDayBefore(changes, from);
     for (const Duration by : {1h, -1h}) {
-      const double gain = GainOf(changes, from, usual, by / changes.bin);
-      if (gain <= best) continue;
-      best = gain;
+      const Gain gain = GainOf(changes, from, usual, by / changes.bin);
+      if (gain.total <= best) continue;
       const Timestamp local = StartOf(changes.first + from, changes.bin);
-      clock.changed_at = local - calendar.OffsetAt(local);
+      const Timestamp time = local - calendar.OffsetAt(local);
+      if (gain.is_from_one_day && !HaveClocksChanged(calendar, time, by)) continue;  // It may be one odd day.
+      best = gain.total;
+      clock.changed_at = time;
       clock.changed_by = by;
     }
   }

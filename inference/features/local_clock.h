@@ -22,6 +22,7 @@ struct LocalClock {
 };
 
 // Looks in the steps before `end` for a time from which the load's days have run an hour earlier or later than before.
+// That takes two days to believe, or one just after clocks have changed somewhere.
 LocalClock FindClock(const Calendar& calendar, const History& load, Duration step, StepIndex end);
 
 }  // namespace foresail

@@ -121,7 +121,7 @@ Curve DailyJobs(Dice& dice, const Grid& grid) {
     const Index every = dice.Chance(0.06) ? 7 : 1;
     const Index days = grid.length / grid.PerDay() + 1;
     // Some are added or removed on the way.
-    const Index from = static_cast<Index>(dice.Below(dice.Chance(0.1) ? days : every));
+    const auto from = static_cast<Index>(dice.Below(dice.Chance(0.1) ? days : every));
     const Index until = dice.Chance(0.1) ? static_cast<Index>(dice.Below(days)) : days;
     Runs runs(dice, 6);
     for (Index on = from; on < until; on += every) runs.Add(curve, static_cast<double>(on) * day + time, pulse, height);

@@ -10,7 +10,7 @@ namespace foresail {
 namespace {
 
 constexpr std::size_t kRidgeOrigins = 12288;
-// About two days. From fewer examples the MLP unlearns more than it learns, though only so can it come to use inputs.
+// Of about 3,000 steps. From fewer the MLP unlearns more than it learns, though only so can it come to use inputs.
 constexpr std::size_t kLeastToFineTune = 2000;
 constexpr Schedule kFineTuning{.updates = 300, .peak_rate = 1e-3F};
 constexpr Schedule kFromNothing{.updates = 900, .peak_rate = 2e-3F};
@@ -48,6 +48,11 @@ std::vector<float> TrainTransformer(const TrainingJob& job, const Examples& exam
 }  // namespace
 
 std::int64_t StepsToTrain(const ForecastSettings& settings) { return 5 * (Lookback(settings) + settings.horizon); }
+
+std::string_view WhyNotFineTuned(const Trained& trained) {
+  if (!UsesMlp(trained.settings.model) || !trained.mlp.empty()) return {};
+  return "the network keeps its pretrained weights: fine-tuning needs about 3,000 steps of history, and must do better";
+}
 
 std::optional<Trained> Train(const TrainingJob& job, const std::stop_token& stop) {
   Trained trained{.settings = job.settings};

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <stop_token>
+#include <string_view>
 #include <vector>
 
 #include "inference/features/variates.h"
@@ -20,6 +21,9 @@ struct TrainingJob {
 };
 
 std::int64_t StepsToTrain(const ForecastSettings& settings);
+
+// Why the network has kept its pretrained weights, or nothing if it has not.
+std::string_view WhyNotFineTuned(const Trained& trained);
 
 // The same job gives the same weights. Nothing, if `stop` was requested.
 std::optional<Trained> Train(const TrainingJob& job, const std::stop_token& stop = {});

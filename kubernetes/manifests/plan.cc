@@ -82,7 +82,7 @@ void TakeName(std::string_view key, const std::string& name, const Binding& bind
 
 int CpuBackstopOf(const RuleConfig& rule, int max) {
   if (rule.scale->cpu_backstop) return *rule.scale->cpu_backstop;
-  if (!rule.scale->slo) return kCpuBackstopForTarget;
+  if (!rule.scale->slo) return CpuBackstopFor(*rule.engine.policy);
   const std::optional<Slo> slo = FixedSlo(rule);
   return slo ? CpuBackstopFor(*slo, max) : kHighestCpuBackstop;
 }

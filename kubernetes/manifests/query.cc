@@ -94,6 +94,9 @@ std::string TargetOfTwin(const Binding& binding) {
 std::string Target(const Binding& binding) {
   if (binding.rule->scale->slo) return TargetOfTwin(binding);
   const Setting& target = *binding.rule->scale->target;
+  // With Foresail gone, nothing chooses a margin below a capacity.
+  if (binding.rule->engine.policy->target_is_capacity)
+    return fmt::format("{:.9g}", kUsualUtilisation * std::get<double>(target));
   if (const double* constant = std::get_if<double>(&target)) return fmt::to_string(*constant);
   return fmt::format("min({} > 0 < Inf)", SettingQuery(std::get<std::string>(target), binding));
 }

@@ -18,6 +18,8 @@ std::pair<Calendar::Day, Calendar::Day> ParseHoliday(const YamlValue& item) {
   item.AllowKeys({"from", "to"});
   const std::pair days{ParseDay(item.Require("from", "2026-12-24")), ParseDay(item.Require("to", "2026-12-26"))};
   if (days.second < days.first) item.Refuse("`to` is before `from`; swap or correct them");
+  if (days.second - days.first > std::chrono::days(366))
+    item.Refuse("the holiday is over a year long; correct `from` or `to`");
   return days;
 }
 

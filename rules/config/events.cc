@@ -82,9 +82,12 @@ Event SharedEvent(const YamlValue& name, std::span<const Event> shared) {
   const auto found =
       std::find_if(shared.rbegin(), shared.rend(), [&](const Event& one) { return one.name == name.Text(); });
   if (found != shared.rend()) return *found;
-  name.Refuse(
-      fmt::format("no shared event is named \"{}\"; add it to `events` at the top of the file, or give its times here",
-                  name.Text()));
+  std::string known;
+  for (const Event& event : shared)
+    known += fmt::format("{}{}", known.empty() ? "name one of " : "", event.name + ", ");
+  name.Refuse(fmt::format(
+      "no shared event is named \"{}\"; {}add it to `events` at the top of the file, or give its times here",
+      name.Text(), known));
 }
 
 Event ParseEvent(const YamlValue& item, const std::string& zone, std::span<const Event> shared) {
@@ -94,6 +97,12 @@ Event ParseEvent(const YamlValue& item, const std::string& zone, std::span<const
   const bool has_times =
       std::any_of(kTimeKeys.begin(), kTimeKeys.end(), [&](const char* key) { return item.Find(key).has_value(); });
   const auto name = item.Find("name");
+  const bool is_shared =
+      name && std::any_of(shared.begin(), shared.end(), [&](const Event& one) { return one.name == name->Text(); });
+  if (is_shared && has_times && !item.Find("from") && !item.Find("at")) {
+    item.Refuse(
+        "a rule can change only the min and factor of a shared event; remove the rest, or give all its times here");
+  }
   return WithEffect(item, name && !has_times ? SharedEvent(*name, shared) : ParseTimes(item, zone));
 }
 

@@ -90,13 +90,21 @@ void CheckSizing(const YamlValue& section) {
   const auto slo = section.Find("slo");
   const auto target = section.Find("target");
   if (slo && target) slo->Refuse("target and slo both say how to size; remove one of them");
-  if (!slo && !target) {
-    section.Refuse("scale needs target or slo; add `target: 50`, or `slo: {latency: 1s, service_time: 200ms}`");
-  }
   const auto capacity = section.Find("capacity");
-  if (capacity && slo) capacity->Refuse("with an slo, the capacity follows from service_time; remove capacity");
-  if (capacity && capacity->NumberIfAny() < target->NumberIfAny()) {
+  if (!slo && !target && !capacity) {
+    section.Refuse(
+        "scale needs capacity, target or slo; add `capacity: 70`, `target: 50`, or `slo: {latency: 1s, service_time: "
+        "200ms}`");
+  }
+  if (!capacity) return;
+  if (slo) capacity->Refuse("with an slo, the capacity follows from service_time; remove capacity");
+  if (target && capacity->NumberIfAny() < target->NumberIfAny()) {
     capacity->Refuse("capacity is below target; write the load at which one replica is saturated");
+  }
+  const auto ceiling = section.Find("ceiling");
+  if (!target && ceiling && ceiling->NumberIfAny() && ceiling->NumberIfAny() <= capacity->NumberIfAny()) {
+    capacity->Refuse(
+        "capacity is not below ceiling, so a load that is pinned would never ask for more; lower capacity");
   }
 }
 
@@ -135,6 +143,8 @@ void ParseScale(const YamlValue& section, std::optional<double> group_latency, s
   }
   CheckSizing(section);
   if (const auto slo = section.Find("slo")) rule.scale->slo = ParseSlo(*slo, group_latency, policy);
+  policy.target_is_capacity = policy.capacity && !rule.scale->target;
+  if (policy.target_is_capacity) rule.scale->target = Setting(*policy.capacity);
 }
 
 std::string ParseExpr(const YamlValue& value) {

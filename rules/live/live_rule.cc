@@ -252,7 +252,11 @@ void LiveRule::Publish(RuleSnapshot snapshot) {
 std::string LiveRule::DescribeTraining() const {
   const ForecastSettings settings = config_->engine.Forecasting();
   if (!NeedsTraining(settings.model)) return "Its model needs no training.";
-  if (engine_->trained()) return fmt::format("Trained on history up to {}.", FormatTime(engine_->trained()->until));
+  if (const auto& trained = engine_->trained()) {
+    const std::string_view why = WhyNotFineTuned(*trained);
+    return fmt::format("Trained on history up to {}{}{}.", FormatTime(trained->until), why.empty() ? "" : ", but ",
+                       why);
+  }
   if (training_.due || training_.running || training_.result)
     return "Training; the pretrained network forecasts meanwhile.";
   const Duration needed = StepsToTrain(settings) * settings.step;

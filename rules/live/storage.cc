@@ -94,6 +94,10 @@ std::unique_ptr<Storage> OpenStorage(const fs::path& folder) {
 
 std::shared_ptr<const Trained> LoadModelFile(const RuleConfig& rule) {
   const std::string path = rule.model_file.string();
+  if (!NeedsTraining(rule.engine.model)) {
+    throw InputError(
+        fmt::format("{}: the model {} is never trained; remove model_file", path, NameOf(rule.engine.model)));
+  }
   const std::string bytes = ReadFile(path, kLargestModelFile);
   Trained trained = WithPlace(path, [&] { return DecodeModelFile(bytes).trained; });
   const auto describe = [](const ForecastSettings& settings) {

@@ -137,6 +137,17 @@ groups:
           description: A workload of rule {{ $labels.rule }} would miss its goal even with max replicas.
           runbook: docs/alerts.md#foresailslooutofreach
 
+      - alert: ForesailObjectiveOutOfReach
+        expr: |
+          max without (instance, pod, __type__, __unit__) (
+            foresail_objective_out_of_reach == 1 unless ignoring (__type__, __unit__) foresail_slo_out_of_reach == 1)
+        for: 6h
+        labels: {severity: warning}
+        annotations:
+          summary: More load is late than the objective allows.
+          description: A workload of rule {{ $labels.rule }} has missed its objective on several days.
+          runbook: docs/alerts.md#foresailobjectiveoutofreach
+
       # Few requests make the observed latency noisy, and near saturation a small error in the load is a large one in
       # the wait. A large pool may be over 90% busy and yet far from that, which its short wait shows.
       - alert: ForesailTwinDrift

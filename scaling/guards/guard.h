@@ -4,7 +4,6 @@
 
 #include "scaling/policy.h"
 #include "scaling/signals/bursts.h"
-#include "scaling/signals/level.h"
 #include "scaling/signals/recent_peaks.h"
 
 namespace foresail {
@@ -21,9 +20,8 @@ struct Floor {
 struct Signals {
   RecentPeaks<int> needs;  // The counts that were proposed within the longest hold, without any bounds.
   Bursts bursts;
-  LoadLevel level;
 
-  void Persist(auto& archive) { archive(needs, bursts, level); }
+  void Persist(auto& archive) { archive(needs, bursts); }
 };
 
 // One decision, as every guard sees it. The signals include it.
@@ -33,15 +31,10 @@ struct Moment {
   const Signals& signals;
   int last = 0;                     // The count that was decided before.
   std::optional<Duration> elapsed;  // Since then. Absent after a gap.
-  Duration hold{};                  // As tuned, and lengthened by bursts.
+  Duration hold{};                  // As tuned, or lengthened by bursts.
 
   // The count that runs, or is about to.
   int Standing() const { return std::max(last, seen.workload.current.value_or(0)); }
-
-  // The highest that was proposed in this much of the past.
-  int NeededWithin(Duration span) const {
-    return std::clamp(signals.needs.After(seen.now - span).value, seen.workload.min, seen.workload.max);
-  }
 };
 
 }  // namespace foresail

@@ -4,10 +4,9 @@ namespace foresail {
 
 Duration HoldFor(const Policy& policy, const Observation& seen, const Bursts& bursts) {
   constexpr int kHoldsWhileBursting = 3;
+  if (seen.tuning) return seen.tuning->hold;
   if (policy.kind == PolicyKind::kHybrid) return policy.hold;
-  const Duration hold = seen.tuning ? seen.tuning->hold : policy.hold;
-  return std::max(hold,
-                  std::clamp(static_cast<int>(bursts.count()), 1, kHoldsWhileBursting) * std::min(hold, policy.hold));
+  return std::clamp(static_cast<int>(bursts.count()), 1, kHoldsWhileBursting) * policy.hold;
 }
 
 Floor Hold(const Moment& moment) {

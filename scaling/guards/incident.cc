@@ -1,5 +1,6 @@
 #include "scaling/guards/incident.h"
 
+#include <cmath>
 #include <utility>
 
 namespace foresail {
@@ -11,6 +12,8 @@ constexpr Duration kLongestBurst = 15min;  // A rise that lasts longer is a new 
 constexpr Duration kWaryFor = 2h;
 constexpr int kHoldsInIncident = 5;  // And the ordinary one after it.
 constexpr double kIncidentShare = 0.5;
+constexpr Duration kFallsHalfLife = 48h;
+constexpr double kFallsOfRoutine = 2.5;
 
 }  // namespace
 
@@ -43,8 +46,11 @@ std::optional<Floor> IncidentGuard::Keep(const Moment& moment) {
     if (now >= wary_until_) wary_until_ = now + kWaryFor;
   }
   const Timestamp end = began_.value_or(now) + kHoldsInIncident * moment.policy.hold;
-  if (moment.seen.load >= kIncidentShare * foreseen_ || (now >= end && !missing)) began_.reset();
-  if (began_ && now < end) {
+  const bool has_lasted = began_ && now >= end && !missing;
+  lasting_falls_ *= std::exp2(-Seconds(moment.elapsed.value_or(Duration{})) / Seconds(kFallsHalfLife));
+  lasting_falls_ += has_lasted ? 1 : 0;
+  if (has_lasted || moment.seen.load >= kIncidentShare * foreseen_) began_.reset();
+  if (began_ && now < end && lasting_falls_ < kFallsOfRoutine) {
     kept_ = moment.last;
     kept_at_ = now;
     return Floor{kept_, Cause::kIncident, end + moment.hold};

@@ -1,21 +1,13 @@
 #pragma once
 
 #include "scaling/guards/guard.h"
+#include "scaling/proposal.h"
 
 namespace foresail {
 
-// Tells noise from a fall. While the load stays level, a count that is a little lower would only be raised again.
-class SteadyGuard {
- public:
-  std::optional<Floor> Keep(const Moment& moment) const;
-
-  // The moment's decision was `count`.
-  void Note(const Moment& moment, int count);
-
-  void Persist(auto& archive) { archive(level_at_need_); }
-
- private:
-  std::optional<double> level_at_need_;  // Absent if the count was never needed.
-};
+// Keeps running replicas that the load may soon need again, so that noise does not stop and start them.
+inline Floor Steady(const Moment& moment, const Proposal& proposal) {
+  return {std::min(moment.last, Size(moment.policy, moment.seen.workload, proposal.worth_keeping)), Cause::kSteady};
+}
 
 }  // namespace foresail

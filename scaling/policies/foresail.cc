@@ -1,39 +1,91 @@
 #include "scaling/policies/foresail.h"
 
 #include <algorithm>
-#include <cmath>
+
+#include "scaling/proposal.h"
+#include "scaling/shipped_hpa.h"
 
 namespace foresail {
 namespace {
 
-// The width is mostly that of p90, as p99's leaps after each rare miss.
-double PlanWithMargin(const Policy& policy, const Observation& seen) {
-  constexpr double kP99Share = 0.2;
-  constexpr double kP99PerP90 = 2.2;
-  constexpr double kSurpriseThatLasts = 0.6;
-  constexpr double kLargestNovelty = 1.5;
+// Each quantile's highest, as a load that is high in one step is likely to be so in the next.
+Distribution PeakOf(const Policy& policy, const Observation& seen) {
   const Forecast& forecast = *seen.forecast;
-  const Margin margin = seen.tuning->margin;
-  // The live load is newer than the forecast's last step.
-  const Timestamp then = seen.now - seen.lag;
-  const double surprise =
-      then <= forecast.Start() ? 0 : kSurpriseThatLasts * std::max(0.0, seen.load - forecast.At(then).p50);
-  double expected = seen.load;
-  double planned = seen.load;
-  for (const Band& band : forecast.Over(seen.now, seen.now + policy.Lead())) {
-    const double width = std::lerp(kP99PerP90 * (band.p90 - band.p50), band.p99 - band.p50, kP99Share);
-    expected = std::max(expected, band.p50 + surprise);
-    planned = std::max(planned, band.p50 + surprise + margin.reach * width);
+  // Evaluations within a step look equally far, or the count would rise and fall with the clock.
+  const Timestamp step_end = StartOf(StepAt(seen.now, forecast.step) + 1, forecast.step);
+  const Timestamp until = std::min(step_end, seen.now + std::chrono::minutes(1)) + policy.Lead() - Duration(1);
+  // What is left of the step under way counts only if a new replica could serve in it.
+  const Timestamp from = std::min({step_end, seen.now + policy.startup, until});
+  Distribution peak;
+  for (const Distribution& step : forecast.DistributionsOver(from, until)) {
+    for (std::size_t i = 0; i < kChances.size(); ++i) peak.loads[i] = std::max(peak.loads[i], step.loads[i]);
   }
-  // A wide band is no reason to plan for far more than has ever come.
-  return (1 + margin.spare) * std::min(planned, std::max(seen.tuning->highest, kLargestNovelty * expected));
+  return peak;
+}
+
+Distribution AtLeast(Distribution peak, double load) {
+  for (float& quantile : peak.loads) quantile = std::max(quantile, static_cast<float>(load));
+  return peak;
+}
+
+// A wide forecast is no reason to plan for far more than has ever come.
+double HighestPlausible(const Observation& seen, const Distribution& peak) {
+  constexpr double kLargestNovelty = 1.5;
+  return std::max(seen.tuning ? seen.tuning->highest : 0, kLargestNovelty * peak.median());
+}
+
+// A target leaves room below the capacity, and a rare load may use it.
+double WithinCapacity(const Policy& policy, const Workload& workload, double load) {
+  return load * workload.target / Capacity(policy, workload);
+}
+
+// With a target, noise makes nothing late, and so has no price. Yet each of its peaks would start a replica.
+double WithinNoise(const Band& peak) {
+  constexpr double kTolerance = 1.1;
+  constexpr double kWidestSwing = 4;  // In distances from the median to p90.
+  return std::min(kTolerance * peak.p90, peak.p50 + kWidestSwing * (peak.p90 - peak.p50));
 }
 
 }  // namespace
 
-double ForesailPlan(const Policy& policy, const Observation& seen) {
-  const double peak = seen.forecast->Peak(policy.bound.value_or(Bound::kP90), seen.now, seen.now + policy.Lead());
-  return seen.tuning && seen.tuning->margin.reach > 0 ? std::max(peak, PlanWithMargin(policy, seen)) : peak;
+Planner::Planner(const Policy& policy, const Observation& seen)
+    : policy_(policy),
+      seen_(seen),
+      is_idle_(IsIdle(seen)),
+      forecast_peak_(PeakOf(policy, seen)),
+      peak_(AtLeast(forecast_peak_, seen.load)),
+      risk_(peak_, HighestPlausible(seen, peak_)) {}
+
+LoadPlan Planner::For(const Margin& margin) const {
+  if (is_idle_) return {};
+  if (policy_.bound) return {seen_.forecast->Peak(*policy_.bound, seen_.now, seen_.now + policy_.Lead())};
+  LoadPlan plan = margin.utilisation ? Reactive(*margin.utilisation) : Priced(margin.price);
+  if (!policy_.KeepsByPrice()) plan.worth_keeping = 0;
+  return plan;
+}
+
+LoadPlan Planner::Reactive(double utilisation) const {
+  constexpr double kHpaBand =
+      1.1 / 0.9;  // An HPA ignores a tenth either way. No shortfall is allowed here, so all lies above.
+  const double load = ReactiveLoad(policy_, seen_, utilisation);
+  return {load, HasRoomAboveTarget() ? kHpaBand * load : 0};
+}
+
+LoadPlan Planner::Priced(double price) const {
+  constexpr double kKeepingOverStarting = 2;  // A replica that runs has had its start paid for.
+  const auto at = [&](double a_price) { return WithinCapacity(policy_, seen_.workload, risk_.CheapestLevel(a_price)); };
+  // Replicas that were always busy would set off the CPU backstop.
+  const double least = peak_.median() * (policy_.target_is_capacity ? 100.0 / kHighestCpuBackstop : 1);
+  // After a dip the forecast may lag. Running replicas then keep their margin over the live load.
+  const double lag = WithinCapacity(policy_, seen_.workload, peak_.median() - forecast_peak_.median());
+  const double kept = at(std::max(kUsualPrice, kKeepingOverStarting * price)) + lag;
+  return {std::max(least, at(price)), std::max(kept, HasRoomAboveTarget() ? WithinNoise(peak_.band()) : 0)};
+}
+
+bool Planner::HasRoomAboveTarget() const { return seen_.workload.target < Capacity(policy_, seen_.workload); }
+
+double ReactiveLoad(const Policy& policy, const Observation& seen, double utilisation) {
+  return std::max(seen.load, WithinCapacity(policy, seen.workload, seen.load / utilisation));
 }
 
 }  // namespace foresail

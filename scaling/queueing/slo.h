@@ -8,6 +8,9 @@ inline constexpr int kMostReplicas = 100'000;
 inline constexpr int kMostConcurrency = 10'000;
 inline constexpr double kMostVariation = 10;
 
+// A rate of exactly 100 may come out a few bits above it, which must not cost a replica.
+inline constexpr double kRoundingAllowance = 1 - 1e-6;
+
 inline constexpr double kLongestLatency = 86400;
 constexpr bool IsLatency(double seconds) { return seconds >= 1e-6 && seconds <= kLongestLatency; }
 

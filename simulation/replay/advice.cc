@@ -71,6 +71,7 @@ Advice Advise(const Replay& replay, const SeriesReplay& series) {
   const double allowed = 1 - replay.policy.objective;
   Advice advice = ours.LateShare() <= allowed ? WhenMet(series) : WhenMissed(series, allowed);
   std::vector<std::string>& sentences = advice.sentences;
+  if (series.shortfall && advice.word == "neither") sentences.push_back(Explain(replay.policy, *series.shortfall));
   const Run* own = series.Find(kOwnHpa);
   const Run* actual = series.Find(kActual);
   if (own) sentences.push_back(Compare(ours, own->outcome, "your HPA as it is"));

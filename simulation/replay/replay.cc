@@ -18,10 +18,8 @@ Course CourseOf(const Recording& recording, const ReplaySettings& settings, cons
                 const Replay& replay) {
   const Workload& workload = settings.workloads.at(labels);
   const Policy& policy = replay.policy;
-  Course course{.start = replay.start,
-                .model = {Capacity(policy, workload), workload.slo, policy.startup, settings.metrics_delay},
-                .min = workload.min,
-                .max = workload.max};
+  Course course{.start = replay.start, .model = ModelOf(policy, workload), .min = workload.min, .max = workload.max};
+  course.model.metrics_delay = settings.metrics_delay;
   if (const auto own = settings.own_hpas.find(labels); own != settings.own_hpas.end() && own->second.cpu_request) {
     course.model.cpu_limit = course.model.capacity / *own->second.cpu_request;
   }
@@ -68,6 +66,7 @@ class Pilot {
       if (i == samples_.size() || status.labels != samples_[i].labels) continue;
       SeriesReplay& series = replay_.series[i];
       if (!trials_[i]) trials_[i].emplace(series.course, Backstop(series.course), *status.desired);
+      if (status.decision && status.decision->tuning) series.shortfall = status.decision->tuning->shortfall;
       trials_[i]->Tick(status.desired);
       Note(trials_[i++]->trial(), series.runs[run_]);
     }
@@ -88,7 +87,7 @@ class Pilot {
 
   int Backstop(const Course& course) const {
     return settings_.cpu_backstop_percent.value_or(course.model.slo ? CpuBackstopFor(*course.model.slo, course.max)
-                                                                    : kCpuBackstopForTarget);
+                                                                    : CpuBackstopFor(replay_.policy));
   }
 
   const ReplaySettings& settings_;

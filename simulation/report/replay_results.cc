@@ -46,6 +46,8 @@ std::string DescribeScope(const Replay& replay) {
   const std::optional<Slo>& slo = replay.series.front().course.model.slo;
   const std::string late = slo ? fmt::format("Load is late while the {} is over {}.", NameOfLatency(slo->percentile),
                                              FormatLatency(slo->latency))
+                           : replay.policy.target_is_capacity
+                               ? "All load is late while it is past the capacity of the ready pods."
                                : "Load beyond the capacity of the ready pods is late.";
   return fmt::format("Simulated from {} to {}, with pods that take {} to start. {}", FormatTime(replay.start),
                      FormatTime(replay.end), FormatDuration(replay.policy.startup), late);

@@ -179,6 +179,7 @@ def test_the_fallback_joins_settings_as_foresail_does(tmp_path, generate):
         (rule(target="0 * target"), "2"),
         (rule(target="no_such_target"), "2"),
         (rule(headroom=0.5), "18"),
+        (rule(target=None, capacity=10), "18"),
         (rule(current=None), "31"),
         (rule(current=5), "31"),
         (rule(current="max(replicas)"), None),

@@ -65,6 +65,17 @@ def test_the_figures_are_those_of_the_timeline_that_it_writes(tmp_path, trace):
     assert result["series"][0]["summary"].partition(". ")[0] in shown
 
 
+def test_a_capacity_alone_counts_all_of_an_overload_as_late(tmp_path, trace):
+    out = tmp_path / "timeline.csv"
+    result = replay("--input", trace, "--capacity", "5", "--timeline", out)
+    policies = {one["policy"]: one for one in result["policies"]}
+    rows = [row for row in csv.DictReader(out.read_text().splitlines()) if row["policy"] == "hpa90"]
+    late = sum(float(row["load"]) for row in rows if float(row["load"]) > 5 * int(row["ready"]))
+    assert policies["hpa90"]["late_ratio"] == pytest.approx(late / sum(float(row["load"]) for row in rows))
+    assert policies["foresail"]["late_ratio"] < 0.01 < policies["hpa90"]["late_ratio"]
+    assert policies["foresail"]["replica_hours"] < 0.9 * policies["reactive"]["replica_hours"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -73,7 +84,7 @@ def test_the_figures_are_those_of_the_timeline_that_it_writes(tmp_path, trace):
         (["--target", "5", "--slo", "1s", "--service-time", "200ms"], "but not both"),
         (["--slo", "100ms", "--service-time", "200ms"], "out of reach"),
         (["--target", "0"], "--target: it cannot be 0"),
-        (["--target", "5", "--capacity", "4"], "--capacity: it cannot be 4"),
+        (["--target", "5", "--capacity", "4"], "capacity of 4 is below the target of 5"),
         (["--target", "5", "--min", "9", "--max", "3"], "--min: it cannot be 9"),
         (["--target", "5", "--startup", "20m", "--horizon", "10m"], "give --horizon 21m or more"),
         (["--target", "5", "--hpa", "{trace}"], "trace.csv"),
@@ -105,5 +116,7 @@ def test_a_rule_gives_each_series_its_settings(tmp_path):
             return {one["labels"]["app"]: round(one["policies"][0]["mean_replicas"], 6) for one in result["series"]}
 
         assert replicas("--report", page) == {"a": 6, "<b>": 3}
+        assert replicas("--capacity", "30") == {"a": 6, "<b>": 3}
+        assert "below the target of 20" in run("replay", "--config.file", config, "--capacity", "15").stderr
         assert replicas("--min", "4") == {"a": 6, "<b>": 4}
         assert "<b>" not in page.read_text().partition("<script>")[0]

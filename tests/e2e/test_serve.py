@@ -2,6 +2,7 @@
 
 import gzip
 import math
+import random
 import re
 import signal
 import subprocess
@@ -126,6 +127,25 @@ def test_the_tenant_and_a_replaced_token_reach_the_server(tmp_path, prometheus):
         assert {request.headers["X-Scope-OrgID"] for request in proxy.requests} == {"shop"}
 
 
+def test_a_capacity_alone_gets_a_margin_that_fits_the_noise(tmp_path):
+    noise = random.Random(1)
+    history = {
+        'load{app="calm"}': gauge(lambda _: noise.gauss(1000, 5), 86400),
+        'load{app="noisy"}': gauge(lambda _: noise.gauss(1000, 100), 86400),
+        'load{app="new"}': gauge(lambda _: 980, 300),
+    }
+    rule = {"name": "requests", "expr": "load", "model": "pretrained", "scale": {"capacity": 10}}
+    with (
+        Prometheus(tmp_path / "prometheus", history) as prometheus,
+        Foresail(tmp_path, rule_file(prometheus.url, rule)) as foresail,
+    ):
+        scrape = foresail.scrape_when(lambda s: len(s.values("foresail_lateness_price")) == 2)
+        calm, noisy = (scrape.value("foresail_predictive_replicas", app=app) for app in ("calm", "noisy"))
+        assert 100 < calm < 105 < noisy < 160
+        assert scrape.value("foresail_objective_out_of_reach", app="calm") == 0
+        assert scrape.value("foresail_reactive_replicas", app="new") == 140
+
+
 def test_a_fivefold_step_is_a_burst(tmp_path):
     with Prometheus(tmp_path / "prometheus") as prometheus:
         prometheus.write({"load": gauge(lambda _: 100, 3000, future=0)})
@@ -135,7 +155,7 @@ def test_a_fivefold_step_is_a_burst(tmp_path):
             prometheus.write({"load": [(time.time(), 500)]})
             scrape = foresail.scrape_when(lambda s: s.value("foresail_load") == 500)
             assert (scrape.value("foresail_burst"), scrape.value("foresail_reactive_replicas")) == (1, 50)
-            assert scrape.value("foresail_desired_replicas") >= 50
+            assert 50 <= scrape.value("foresail_desired_replicas") <= 60
 
 
 @pytest.mark.parametrize("stop", ["expect_stop", "kill"])

@@ -172,6 +172,26 @@ def test_flags_override_a_rule(prometheus, tmp_path):
     assert [one["replicas"] for one in answer["series"]] == [fewest(rate, 1.1, time=1) for rate in (50, 20)]
 
 
+def test_answers_for_a_rule_with_a_target_or_a_capacity(prometheus, tmp_path):
+    for scale, counts, capacity in (({"target": 7}, [15, 6], 10), ({"capacity": 8, "min": 6}, [13, 6], 8)):
+        file = save(tmp_path, rule_file(prometheus.url, {"name": "web", "expr": "load", "scale": scale}))
+        answer = whatif("--factor 2", file)
+        assert [one["replicas"] for one in answer["series"]] == counts
+        assert answer["series"][0]["utilisation"] == pytest.approx(100 / counts[0] / capacity)
+        assert (answer["replicas"], answer["response_time_seconds"]) == (sum(counts), None)
+        assert [one["meets_goal"] for one in whatif("--replicas 3", file)["series"]] == [False, True]
+        assert whatif(f"{SERVICE} --slo 2s", file)["series"][0]["replicas"] == fewest(50, 2)
+        assert "need a model of the requests" in run("whatif", file, "--backlog=9").stderr
+    assert whatif("--target 5", file)["series"][0]["capacity"] == 8
+    assert "capacity of 8 is below the target of 9" in run("whatif", file, "--target=9").stderr
+
+
+def test_answers_for_a_capacity_alone():
+    assert whatif("--rate 910 --capacity 70")["replicas"] == 13
+    assert "needs 14 replicas at a capacity of 70" in run("whatif", "--rate=911", "--capacity=70").stdout
+    assert "needs 13 replicas, and max is 9" in run("whatif", "--rate=910", "--capacity=70", "--max=9").stderr
+
+
 def test_splits_a_groups_goal(prometheus, tmp_path):
     rules = [{"name": app, "expr": f'load{{app="{app}"}}', "scale": {"slo": {"service_time": "took"}}} for app in "ab"]
     config = rule_file(prometheus.url, *rules)

@@ -146,6 +146,7 @@ class LiveLoad : public testing::Test {
   void SetUp() override {
     std::mt19937 random(1);
     std::vector<StepSample> steps;
+    steps.reserve(300);
     for (int i = 0; i < 300; ++i) steps.push_back({.load = last += static_cast<double>(random() % 41) - 20});
     engine.Record({}, kFirstLiveStep - 300, steps);
     engine.CompleteHistory(kFirstLiveStep);
@@ -184,6 +185,7 @@ TEST_F(LiveLoad, ThatIsInDoubtIsNotForecastFrom) {
 TEST(Engine, GivesTheNetworksForecastAfterHalfAnHourWithNoTraining) {
   Engine engine{EngineSettings{}};
   std::vector<StepSample> steps;
+  steps.reserve(30);
   for (int i = 0; i < 30; ++i) steps.push_back({.load = (100 + 2 * i) * Noise(kMonday + i * 1min, 0.002)});
   engine.Record({}, kFirstLiveStep - 30, steps);
   engine.CompleteHistory(kFirstLiveStep);

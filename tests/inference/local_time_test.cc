@@ -75,6 +75,20 @@ TEST_F(Office, DoesNotLearnAWeekOfHolidaysAsWeekdays) {
   EXPECT_NEAR(FivePastNine().p50, 500, 75);
 }
 
+TEST(LocalClock, BelievesAShiftInJanuaryOnlyOnItsSecondDay) {
+  for (const Duration by : {1h, -1h}) {
+    const auto shift_after = [&](int odd_days, std::int64_t steps) {
+      const auto load = [&](Timestamp t) {
+        return NoisyOfficeHours(t >= kMonday + 8 * 24h && t < kMonday + (8 + odd_days) * 24h ? t + by : t);
+      };
+      return Generate(8 * kDay + steps, load).clock.changed_by;
+    };
+    for (const std::int64_t steps : {kDay / 2, kDay, kDay + 400, 2 * kDay})
+      EXPECT_EQ(shift_after(1, steps), 0h) << steps;
+    EXPECT_EQ(shift_after(2, 2 * kDay), by);
+  }
+}
+
 TEST(LocalClock, FindsNoChangeInNoiseOrInOneSurgeThatCameAnHourEarly) {
   EXPECT_EQ(Generate(10 * kDay, [](Timestamp t) { return 100 * Noise(t, 0.2); }).clock.changed_by, 0h);
   const auto surges = [](Timestamp t) {

@@ -84,6 +84,8 @@ TEST_F(Events, WithAFactorUnder1CallOffTheUsualRiseButNotARealOne) {
   EXPECT_THAT(Series().explanation, testing::HasSubstr("the event strike brings 150"));
   ChangeLoad(400);
   EXPECT_THAT(Play(5min), Each(testing::Ge(40)));
+  StartAt("2026-11-27T08:50:00Z", "from: 2026-11-27 08:00, for: 10h, factor: 0", closed_today);
+  EXPECT_EQ(Play(9min).back(), 15) << "the load that is left, with room to grow";
 }
 
 TEST_F(Events, ThatComeDailyDoNotMultiplyYesterdays) {

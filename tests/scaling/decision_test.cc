@@ -46,7 +46,9 @@ TEST_F(Decisions, HoldAndThenHalveEachMinute) {
 TEST_F(Decisions, NameTheForecastWhenItSetsTheCountOrPassesABound) {
   memory = {};
   Forecast forecast{StepAt(seen.now, 1min) - 1, 1min, std::vector(16, Band{60, 60, 60})};
+  forecast.distributions.assign(16, Distribution::Certain(60));
   seen.forecast = &forecast;
+  policy.bound = Bound::kP90;
   seen.workload = {.target = 50, .min = 2, .max = 30};
   Run(48.5, 15s);
   EXPECT_EQ(
@@ -91,6 +93,19 @@ TEST_F(Decisions, TakeAnIncidentForTheNewNormalAfterSixHolds) {
   EXPECT_EQ(last.cause, Cause::kIncident);
   EXPECT_EQ(Run(40, 4min), 40);
   EXPECT_EQ(Run(40, 6min), 4);
+}
+
+TEST_F(Decisions, SeeNoIncidentWhileFallsThatLastAreRoutine) {
+  const auto after_a_fall = [&](Duration calm) {
+    seen.foreseen = Band{400, 420, 440};
+    Run(400, calm);
+    const int replicas = Run(40, 12min);
+    seen.foreseen = Band{40, 42, 44};
+    Run(40, 30min);
+    return replicas;
+  };
+  for (const int replicas : {40, 40, 40, 4, 4}) EXPECT_EQ(after_a_fall(3h), replicas);
+  EXPECT_EQ(after_a_fall(72h), 40);
 }
 
 TEST_F(Decisions, SeeNoIncidentInALoadThatAlwaysSwings) {

@@ -5,6 +5,7 @@
 #include "scaling/guards/missing_inputs.h"
 #include "scaling/guards/planned_event.h"
 #include "scaling/guards/standby.h"
+#include "scaling/guards/steady.h"
 #include "tests/support/generated_load.h"
 
 namespace foresail {
@@ -95,19 +96,9 @@ TEST_F(Guard, IncidentEndsInAnOrdinaryHoldWhenTheLoadIsBack) {
   EXPECT_FALSE(guard.Keep(Now()));
 }
 
-TEST_F(Guard, SteadyKeepsASmallSurplusWhileTheLoadIsLevel) {
-  const std::tuple<double, int, int> cases[] = {{100, 38, 40}, {100, 30, 0}, {93, 38, 0}};
-  for (const auto& [load, needed, replicas] : cases) {
-    SteadyGuard guard;
-    signals = {};
-    seen = {.now = kMonday, .load = 100};
-    signals.level.See(seen);
-    signals.needs.Add(seen.now, 40);
-    guard.Note(Now(), 40);
-    seen = {.now = kMonday + 1h, .load = load};
-    signals.level.See(seen);
-    signals.needs.Add(seen.now, needed);
-    EXPECT_EQ(Replicas(guard.Keep(Now())), replicas) << load << ' ' << needed;
+TEST_F(Guard, SteadyKeepsWhatIsWorthKeepingButAddsNothing) {
+  for (const auto& [load, replicas] : {std::pair{0.0, 0}, {375, 38}, {900, 40}}) {
+    EXPECT_EQ(Steady(Now(), {.worth_keeping = load}).replicas, replicas);
   }
 }
 

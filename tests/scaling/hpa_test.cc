@@ -206,6 +206,9 @@ TEST(SimulatedDeployment, StartingPodsAreNotAskedForTwice) {
 }
 
 TEST(SimulatedDeployment, ABacklogKeepsPodsBusyButRequestsGiveUp) {
+  SimulatedDeployment strict({.capacity = 10, .overload_is_all_late = true}, kNow, 2, 0);
+  EXPECT_EQ(strict.Serve(20).late, 0);
+  EXPECT_EQ(strict.Serve(21).late, 21);
   SimulatedDeployment pods({.capacity = 10}, kNow, 2, 0);
   EXPECT_TRUE(pods.Serve(1000).under_provisioned);
   for (const double wait : {26.25, 18.75, 11.25, 3.75, 0.0}) {  // 30 s of work, and half of each tick to spare.

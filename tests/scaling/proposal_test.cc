@@ -10,20 +10,29 @@ using enum PolicyKind;
 
 constexpr Workload kWorkload{.target = 10, .min = 2, .max = 100};
 
+Forecast ForecastOf(const std::vector<Band>& bands) {
+  Forecast forecast{.origin = -1, .step = 1min, .bands = bands};
+  for (const auto& [p50, p90, p99] : bands) {
+    forecast.distributions.push_back({{p50, p50, (p50 + p90) / 2, p90, (p90 + p99) / 2, p99, p99 + (p99 - p90) / 2}});
+  }
+  return forecast;
+}
+
 TEST(Propose, SizesForTheForecastByPolicy) {
-  const Forecast forecast{
-      .origin = -1,
-      .step = 1min,
-      .bands = {{50, 60, 70}, {50, 60, 70}, {50, 60, 70}, {100, 121, 150}, {200, 300, 400}, {900, 990, 999}}};
+  const Forecast forecast =
+      ForecastOf({{50, 60, 70}, {50, 60, 70}, {50, 60, 70}, {100, 121, 150}, {200, 300, 400}, {900, 990, 999}});
   const struct {
     const char* name;
     Policy policy;
     std::optional<int> want;
   } cases[] = {
-      {"the peak of p90 within startup and delay", {}, 13},
+      {"a rare load may use the room above the target", {}, 11},
+      {"unless there is none", {.capacity = 10}, 15},
+      {"the median never does", {.capacity = 100}, 10},
+      {"the peak of p90 within startup and delay", {.bound = Bound::kP90}, 13},
       {"another bound", {.bound = Bound::kP99}, 15},
-      {"slower pods look further", {.startup = 3min}, 30},
-      {"headroom", {.headroom = 0.5}, 19},
+      {"slower pods look further", {.startup = 3min, .bound = Bound::kP90}, 30},
+      {"headroom", {.bound = Bound::kP90, .headroom = 0.5}, 19},
       {"never past the maximum", {.startup = 4min, .headroom = 1}, 100},
       {"hybrid takes the mean of five minutes", {.kind = kHybrid}, 9},
       {"reactive has none", {.kind = kReactive}, std::nullopt},
@@ -32,6 +41,26 @@ TEST(Propose, SizesForTheForecastByPolicy) {
     EXPECT_EQ(Propose(c.policy, {.load = 50, .workload = kWorkload, .forecast = &forecast}, {}).predictive, c.want)
         << c.name;
   }
+}
+
+TEST(Propose, KeepsAMarginBelowACapacityAlone) {
+  const Policy policy{.capacity = 10, .target_is_capacity = true};
+  const Forecast forecast = ForecastOf({{140, 150, 160}});
+  const Proposal priced = Propose(policy, {.load = 140, .workload = kWorkload, .forecast = &forecast}, {});
+  EXPECT_EQ(std::pair(priced.reactive, priced.Replicas()), std::pair(14, 17));
+  EXPECT_GT(priced.worth_keeping, priced.planned_load);
+
+  const Event sale{.factor = 2};
+  Observation on_sale{.load = 140, .workload = kWorkload, .forecast = &forecast, .event_load = 280};
+  on_sale.events.with_factor = &sale;
+  EXPECT_EQ(Propose(policy, on_sale, {}).Replicas(), 40);
+
+  Observation blind{.load = 140, .workload = kWorkload};
+  EXPECT_EQ(Propose(policy, blind, {}).Replicas(), 20);
+  EXPECT_EQ(Propose({.kind = kReactive, .capacity = 10, .target_is_capacity = true}, blind, {}).Replicas(), 20);
+  blind.doubt = Cause::kReadingHistory;
+  blind.workload.current = 17;
+  EXPECT_EQ(Propose(policy, blind, {}).Replicas(), 14) << "a restart must not add to what runs";
 }
 
 TEST(Propose, ReactsToTheLiveLoadByPolicy) {

@@ -14,13 +14,13 @@ using testing::HasSubstr;
 const Workload kWithSlo{.target = 5, .max = 500, .slo = Slo{{0.2}, 1}};
 
 // The last day of four, by the simple models, which need no training.
-Replay ReplayOf(const std::function<double(Timestamp)>& load, const Workload& workload) {
+Replay ReplayOf(const std::function<double(Timestamp)>& load, const Workload& workload,
+                const Policy& policy = {.delay = kTick}) {
   Trace trace;
   for (Timestamp time = kMonday; time < kMonday + 96h; time += 1min) trace.samples.push_back({time, load(time)});
-  return RunReplay(Recording::FromTrace(trace, 1min),
-                   {.engine = {.model = ModelKind::kSeasonal, .policy = Policy{.delay = kTick}},
-                    .workloads = {{{}, workload}},
-                    .test_from = kMonday + 72h});
+  return RunReplay(Recording::FromTrace(trace, 1min), {.engine = {.model = ModelKind::kSeasonal, .policy = policy},
+                                                       .workloads = {{{}, workload}},
+                                                       .test_from = kMonday + 72h});
 }
 
 TEST(Replay, FindsThatForesailHelpsWithSharpDailyEdges) {
@@ -43,6 +43,12 @@ TEST(Replay, SaysToKeepTheHpaWhenThatIsTrue) {
   EXPECT_NEAR(series.Find("hpa50")->outcome.replica_hours, 40 * 24, 1e-6);
   EXPECT_EQ(Advise(replay, series).sentences.front(),
             "Keep your HPA, with these settings: minReplicas and maxReplicas both 21.");
+}
+
+TEST(Replay, KeepsALoadThatJustFitsItsCapacityClearOfTheBackstop) {
+  const Replay replay = ReplayOf([](Timestamp) { return 700; }, {.target = 70},
+                                 {.delay = kTick, .capacity = 70, .target_is_capacity = true});
+  EXPECT_THAT(replay.series.front().runs.front().replicas, testing::Each(11));
 }
 
 TEST(Replay, SaysWhenMaxIsTooLowForAnything) {

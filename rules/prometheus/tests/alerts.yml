@@ -257,6 +257,23 @@ tests:
               description: A workload of rule r would miss its goal even with max replicas.
               runbook: docs/alerts.md#foresailslooutofreach
 
+  - name: an objective is out of reach for hours, which a goal that is out of reach already explains
+    interval: 5m
+    input_series:
+      - {series: 'foresail_objective_out_of_reach{rule="r", instance="a"}', values: 1x12 0 1x80}
+      - {series: 'foresail_objective_out_of_reach{rule="hopeless", instance="a"}', values: 1x94}
+      - {series: 'foresail_slo_out_of_reach{rule="hopeless", instance="a"}', values: 1x94}
+    alert_rule_test:
+      - {alertname: ForesailObjectiveOutOfReach, eval_time: 390m, exp_alerts: []}
+      - alertname: ForesailObjectiveOutOfReach
+        eval_time: 450m
+        exp_alerts:
+          - exp_labels: {severity: warning, rule: r}
+            exp_annotations:
+              summary: More load is late than the objective allows.
+              description: A workload of rule r has missed its objective on several days.
+              runbook: docs/alerts.md#foresailobjectiveoutofreach
+
   - name: a twin is too hopeful, but for a few minutes
     interval: 1m
     input_series:

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/whatif/answer.h"
+
+// Questions that have a rating.
+namespace foresail {
+
+// Throws InputError if `max` is too few.
+int ChooseRatedCount(const Question& question);
+
+Outcome EvaluateRated(const Question& question, int replicas);
+
+}  // namespace foresail
