@@ -1,3 +1,4 @@
+add_subdirectory(capacity)
 add_subdirectory(faults)
 add_subdirectory(history)
 add_subdirectory(paper)

@@ -6,6 +6,8 @@ import json
 import subprocess
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 from statistics import fmean
@@ -60,8 +62,14 @@ def foresail(*arguments: object) -> Any:
     return json.loads(done.stdout)
 
 
-def foresail_on(series: Series, command: str, *flags: object) -> Any:
+@contextmanager
+def as_file(series: Series) -> Iterator[str]:
     with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
         file.write("timestamp,load\n" + "".join(f"{time},{load:.8g}\n" for time, load in series.items()))
         file.flush()
-        return foresail(command, "--input", file.name, *flags)
+        yield file.name
+
+
+def foresail_on(series: Series, command: str, *flags: object) -> Any:
+    with as_file(series) as name:
+        return foresail(command, "--input", name, *flags)

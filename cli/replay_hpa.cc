@@ -88,8 +88,7 @@ std::map<Labels, OwnHpa> OwnHpas(std::span<const Autoscaler> candidates, const S
   for (const auto& [series, sizing] : settings.workloads) {
     const std::optional<Autoscaler> autoscaler = Choose(candidates, series, workload);
     chose_any = chose_any || autoscaler;
-    own[series] = autoscaler ? InTermsOf(RecentLoad(source, series, Capacity(*settings.engine.policy, sizing)),
-                                         *autoscaler, lookup)
+    own[series] = autoscaler ? InTermsOf(RecentLoad(source, series, Capacity(sizing)), *autoscaler, lookup)
                              : OwnHpa{.remarks = {"No one HPA in the file scales a workload that this series names."}};
   }
   fmt::print(stderr, "{}", warnings.Text());

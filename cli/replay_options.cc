@@ -40,9 +40,10 @@ Policy PolicyOf(const ReplayOptions& options, const std::optional<Policy>& rules
   policy.startup = options.startup.value_or(policy.startup);
   policy.delay = options.delay.value_or(std::max(policy.delay, kTick));
   policy.headroom = options.headroom.value_or(policy.headroom);
-  if (options.capacity) policy.capacity = options.capacity;
   const bool has_other_sizing = options.target || options.slo.AnyGiven();
   policy.target_is_capacity = !has_other_sizing && (policy.target_is_capacity || (options.capacity && !has_target));
+  if (has_other_sizing || options.capacity) policy.search.reset();
+  if (options.target || options.capacity || !options.slo.service_time.empty()) policy.learns_service_time = false;
   if (!options.objective.empty()) {
     policy.objective = WithPlace("--objective", [&] { return ParseShare(options.objective); });
   }
@@ -62,13 +63,15 @@ Policy PolicyOf(const ReplayOptions& options, const std::optional<Policy>& rules
 Workload WorkloadOf(const ReplayOptions& options, const Policy& policy, const std::optional<Workload>& rules) {
   Workload workload = rules.value_or(Workload{});
   workload.readings = {};
+  if (options.capacity) workload.capacity = options.capacity;
+  if (options.startup) workload.startup.reset();
   const SloFlags& flags = options.slo;
   const bool slo_flags = options.slo.AnyGiven();
   if (options.target && slo_flags) throw InputError(fmt::format("{}, but not both", kHowToSize));
   if (options.capacity && slo_flags)
     throw InputError("with an SLO, the capacity follows from the service time; remove --capacity, or the SLO's flags");
   if (options.target || policy.target_is_capacity) {
-    workload.target = options.target ? *options.target : *policy.capacity;
+    workload.target = options.target ? *options.target : *workload.capacity;
     workload.slo.reset();
     if (workload.ceiling <= workload.target) workload.ceiling.reset();
   } else if (slo_flags || !rules) {
@@ -76,8 +79,8 @@ Workload WorkloadOf(const ReplayOptions& options, const Policy& policy, const st
     workload.slo = flags.Override(workload.slo.value_or(Slo{}));
     workload.target = workload.slo->service.Saturation();
   }
-  if (!workload.slo && policy.capacity && (options.target || options.capacity))
-    CheckCapacity(workload.target, *policy.capacity);
+  if (!workload.slo && workload.capacity && (options.target || options.capacity))
+    CheckCapacity(workload.target, *workload.capacity);
   if (workload.slo && !IsAttainable(*workload.slo))
     throw InputError(DescribeUnattainable(*workload.slo) + "; raise it");
   workload.min = options.min.value_or(workload.min);
@@ -88,15 +91,26 @@ Workload WorkloadOf(const ReplayOptions& options, const Policy& policy, const st
   return workload;
 }
 
+// The simulated pods are as the whole history shows them. The engine learns that as it goes.
+std::vector<LiveSample> WithWhatIsLearnt(const Policy& policy, const Source& source) {
+  std::vector<LiveSample> samples = source.live;
+  if (!policy.Learns()) return samples;
+  Engine engine(source.settings);
+  source.recording.Play(source.recording.begin(), source.recording.end(), engine);
+  for (LiveSample& sample : samples) engine.Complete(sample);
+  return samples;
+}
+
 std::map<Labels, Workload> WorkloadsOf(const ReplayOptions& options, const Policy& policy, const Source& source) {
   std::map<Labels, Workload> workloads;
+  const std::vector<LiveSample> samples = WithWhatIsLearnt(policy, source);
   for (const Labels& labels : source.recording.labels()) {
-    const auto live = std::find_if(source.live.begin(), source.live.end(),
-                                   [&](const LiveSample& sample) { return sample.labels == labels; });
-    const std::optional<Workload> rules = live == source.live.end() ? std::nullopt : live->workload;
+    const auto live =
+        std::find_if(samples.begin(), samples.end(), [&](const LiveSample& sample) { return sample.labels == labels; });
+    const std::optional<Workload> rules = live == samples.end() ? std::nullopt : live->workload;
     if (source.settings.policy && !rules) {
       spdlog::warn("{} is left out, because {}", labels.ToString(),
-                   live == source.live.end() ? "it has no load now to join its settings to" : live->problem);
+                   live == samples.end() ? "it has no load now to join its settings to" : live->problem);
     } else {
       workloads[labels] = WorkloadOf(options, policy, rules);
     }

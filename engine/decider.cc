@@ -33,7 +33,7 @@ void Decider::Observe(const EngineSettings& settings, Timestamp now, const LiveS
   if (workload_) sizing_ = workload_;
   TrackInflation(now);
   if (stage_ == Stage::kLive) return;
-  interim_.loads.ForgetUntil(now - settings.policy->hold);
+  interim_.loads.ForgetUntil(now - PolicyOf(settings).hold);
   interim_.loads.Add(now, belief.load);
 }
 
@@ -60,17 +60,18 @@ void Decider::Advance(const Situation& situation, StepIndex step) {
                 .min = sizing_->min,
                 .max = sizing_->max,
                 .slo = sizing_->slo,
-                .ceiling = sizing_->ceiling};
+                .ceiling = sizing_->ceiling,
+                .capacity = sizing_->capacity};
   const bool learnable = !std::isnan(series.load.At(step));
   if (tuner_ && learnable)
-    tuner_->Learn(*situation.settings.policy, ObservationAt(situation, end, series.Observed(step), then));
+    tuner_->Learn(PolicyOf(situation.settings), ObservationAt(situation, end, series.Observed(step), then));
   if (stage_ == Stage::kLive || end <= decided_until_) return;
   then.healthy = learnable || situation.settings.Excludes(step);
   DecideOnStep(situation, step, then);
 }
 
 void Decider::DecideOnStep(const Situation& situation, StepIndex step, const Workload& workload) {
-  const Policy& policy = *situation.settings.policy;
+  const Policy policy = PolicyOf(situation.settings);
   const Timestamp start = StartOf(step, situation.settings.step);
   const Timestamp time = std::min(situation.now, start + situation.settings.step);
   if (std::exchange(decided_until_, start + situation.settings.step) < start) {
@@ -87,7 +88,7 @@ void Decider::HoldPeaks(const Situation& situation, Timestamp since) {
   const Duration length = situation.settings.step;
   for (StepIndex step = std::max(peaks.begin(), StepAt(since, length)); step < peaks.end(); ++step) {
     if (peaks.At(step) <= situation.past.vetter().Ceiling(sizing_->target)) {
-      HoldFor(*situation.settings.policy, peaks.At(step), std::min(situation.now, StartOf(step + 1, length)));
+      HoldFor(PolicyOf(situation.settings), peaks.At(step), std::min(situation.now, StartOf(step + 1, length)));
     }
   }
 }
@@ -99,7 +100,7 @@ void Decider::HoldFor(const Policy& policy, double load, Timestamp time) {
 void Decider::Rewind(const EngineSettings& settings) {
   tuner_.reset();
   if (!sizing_) return;
-  if (settings.policy->IsTuned()) tuner_.emplace(*settings.policy, settings.step, sizing_->slo.has_value());
+  if (settings.policy->IsTuned()) tuner_.emplace(PolicyOf(settings), settings.step, sizing_->slo.has_value());
   if (stage_ == Stage::kNew) stage_ = Stage::kBehind;
 }
 
@@ -136,7 +137,7 @@ void Decider::NoteCaughtUp(const Situation& situation, StepIndex end) {
   if (stage_ != Stage::kBehind) return;
   stage_ = Stage::kLive;
   Interim interim = std::exchange(interim_, {});
-  const Policy& policy = *situation.settings.policy;
+  const Policy policy = PolicyOf(situation.settings);
   const Timestamp now = situation.now;
   for (const auto& [time, load] : interim.loads.all()) {
     // What came before the history could not be vetted. A surge that was real is in the steps.
@@ -157,7 +158,7 @@ void Decider::NoteCaughtUp(const Situation& situation, StepIndex end) {
 
 bool Decider::RenewDemand(const Situation& situation) {
   if (!workload_) return false;
-  const Policy& policy = *situation.settings.policy;
+  const Policy policy = PolicyOf(situation.settings);
   Observation seen = LiveObservation(situation);
   seen.workload.slo->latency = *policy.shared_latency;
   demand_ = {SizedLoad(policy, seen), workload_->slo->service, workload_->min, workload_->max};
@@ -175,7 +176,7 @@ void Decider::TakeShare(const Policy& policy, const GoalShare& share, std::size_
 
 Observation Decider::ObservationAt(const Situation& situation, Timestamp time, double load,
                                    const Workload& workload) const {
-  const Policy& policy = *situation.settings.policy;
+  const Policy policy = PolicyOf(situation.settings);
   Observation seen{time, load, workload, situation.foresight.forecast, situation.foresight.foreseen};
   if (tuner_) seen.tuning = tuner_->Best();
   const EventEffect& event = seen.events = EffectOf(policy.events, time, time + policy.Lead());
@@ -223,7 +224,7 @@ void Decider::Report(const Situation& situation, Budget& budget, SeriesStatus& s
     ReportDecision(situation, budget, status);
   } else {
     Withdraw();
-    if (sizing_ && !belief_.is_counter) HoldFor(*situation.settings.policy, belief_.load, situation.now);
+    if (sizing_ && !belief_.is_counter) HoldFor(PolicyOf(situation.settings), belief_.load, situation.now);
     status.explanation = fmt::format("No recommendation, because {}.", workload_ ? belief_.not_total : problem_);
   }
   status.desired = desired_;
@@ -236,7 +237,7 @@ void Decider::Withdraw() {
 }
 
 void Decider::ReportDecision(const Situation& situation, Budget& budget, SeriesStatus& status) {
-  const Policy& policy = *situation.settings.policy;
+  const Policy policy = PolicyOf(situation.settings);
   Observation seen = LiveObservation(situation);
   seen.doubt = DoubtOf(situation, status.state);
   status.workload = workload_;

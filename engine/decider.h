@@ -28,6 +28,14 @@ class Decider {
   // A live sample with a valid load.
   void Observe(const EngineSettings& settings, Timestamp now, const LiveSample& sample, const Belief& belief);
 
+  // For going through the history, before a live sample has had a workload.
+  void SizeAs(const Workload& workload) { sizing_ = workload; }
+
+  // With the series' own start-up time.
+  Policy PolicyOf(const EngineSettings& settings) const {
+    return PolicyFor(*settings.policy, sizing_.value_or(Workload{}));
+  }
+
   // A step with a load has ended.
   void Advance(const Situation& situation, StepIndex step);
 

@@ -45,6 +45,10 @@ void Engine::Record(const Labels& labels, StepIndex first, std::span<const StepS
   SeriesState& state = StateOf(labels);
   const LiveState& live = state.live.front();
   state.past.Record(settings(), first, samples, live.decider.desired_history(), live.vetting);
+  for (StepIndex step = first; settings().Learns() && step < first + std::ssize(samples); ++step) {
+    if (!std::isnan(state.past.variates().load.At(step)))
+      state.learner.Learn(settings(), step, samples[step - first], live.decider.desired_history());
+  }
   ForgetLiveForecasts(state);
   if (series_.size() > 2 * settings().max_series) ForgetOldSeries();
 }
@@ -52,6 +56,13 @@ void Engine::Record(const Labels& labels, StepIndex first, std::span<const StepS
 void Engine::CompleteHistory(StepIndex end) {
   end_ = end;
   ForgetOldSeries();
+  for (auto& [labels, state] : series_) FinishLearning(state, policies_);
+}
+
+void Engine::Complete(LiveSample& sample) {
+  PodLearner& learner = StateOf(sample.labels).learner;
+  learner.NoteWholeHistory();
+  learner.Complete(settings(), sample);
 }
 
 // Age counts from the newest series, not from now: when all fall silent, it is the source that failed.

@@ -44,6 +44,9 @@ class Engine {
   // Every step before `end` has been recorded. Nothing is forecast until the first call.
   void CompleteHistory(StepIndex end);
 
+  // In place of an evaluation, once the history is whole: gives a sample's workload what the policy has learnt.
+  void Complete(LiveSample& sample);
+
   // Series without a sample are stale. The result is sorted by labels. Without `share`, a shared goal is
   // shared by our own series alone.
   std::vector<SeriesStatus> Evaluate(Timestamp now, std::span<const LiveSample> samples, const ShareGoal& share = {});

@@ -73,10 +73,8 @@ const Forecast* UsableForecast(const SeriesState& state, const EngineSettings& s
   return ForesightOf(state, settings, now, state.live.front().belief.lag).forecast;
 }
 
-}  // namespace
-
-void Observe(SeriesState& state, LiveState& live, const EngineSettings& settings, Timestamp now,
-             const LiveSample& sample) {
+void ObserveWhole(SeriesState& state, LiveState& live, const EngineSettings& settings, Timestamp now,
+                  const LiveSample& sample) {
   state.past.NoteSeen(now);
   if (!IsLoad(sample.load)) return;
   live.load = sample.load;
@@ -86,6 +84,28 @@ void Observe(SeriesState& state, LiveState& live, const EngineSettings& settings
   const std::optional<int> replicas = current ? current : live.decider.desired();
   live.belief = state.past.vetter().Weigh(settings, now, sample, replicas ? *replicas : double{kGap}, live.vetting);
   if (settings.policy) live.decider.Observe(settings, now, sample, live.belief);
+}
+
+}  // namespace
+
+void Observe(SeriesState& state, LiveState& live, const EngineSettings& settings, Timestamp now,
+             const LiveSample& sample) {
+  if (!settings.Learns()) return ObserveWhole(state, live, settings, now, sample);
+  LiveSample whole = sample;
+  state.learner.Complete(settings, whole);
+  live.unfinished = whole.workload ? std::nullopt : sample.workload;
+  ObserveWhole(state, live, settings, now, whole);
+}
+
+void FinishLearning(SeriesState& state, Policies policies) {
+  state.learner.NoteWholeHistory();
+  for (std::size_t i = 0; i < policies.size(); ++i) {
+    LiveState& live = state.live[i];
+    if (!live.unfinished) continue;
+    LiveSample sample{.workload = live.unfinished};
+    state.learner.Complete(policies[i], sample);
+    if (sample.workload) live.decider.SizeAs(*sample.workload);
+  }
 }
 
 SeriesStatus Report(const SeriesState& state, LiveState& live, const EngineSettings& settings, Timestamp now,
@@ -104,6 +124,7 @@ SeriesStatus Report(const SeriesState& state, LiveState& live, const EngineSetti
                                    : "It has no valid load now.";
   }
   if (settings.policy) live.decider.Report(situation, budget, status);
+  if (status.decision) status.learnt = state.learner.Finding(settings);
   status.trail = TrailUntil(StepAt(now, settings.step), state.past, live.decider);
   return status;
 }

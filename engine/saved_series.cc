@@ -21,20 +21,23 @@ Basis BasisOf(const EngineSettings& settings, std::string_view source, std::stri
   std::vector<std::pair<Timestamp, Timestamp>> excluded;
   excluded.reserve(settings.exclude.size());
   for (const TimeRange& range : settings.exclude) excluded.emplace_back(range.from, range.to);
+  const Policy policy = settings.policy.value_or(Policy{});
+  // What a learner has read is not kept, so it cannot learn from that again.
+  const double limit = policy.search && policy.goal ? policy.goal->limit : 0;
   Basis basis{.history = HashOf(std::string(source), settings.step, settings.history, settings.inputs, excluded,
-                                settings.partial_for, settings.confirm_after, settings.SettlingTime()),
+                                settings.partial_for, settings.confirm_after, settings.SettlingTime(),
+                                policy.search.has_value(), policy.learns_service_time, limit),
               .forecast = HashOf(kForecastLayout, std::string(NameOf(settings.model)), settings.horizon,
                                  settings.outlook, settings.calendar.zone())};
-  const Policy policy = settings.policy.value_or(Policy{});
   basis.policy = HashOf(kPolicyLayout, std::string(sizing), settings.policy.has_value(), policy.kind, policy.startup,
                         policy.delay, policy.hold, policy.bound, policy.hold_is_set, policy.headroom, policy.objective,
-                        policy.capacity, policy.target_is_capacity, policy.shared_latency);
+                        policy.target_is_capacity, policy.shared_latency);
   return basis;
 }
 
 void Refit(SeriesState& state, const EngineSettings& settings, const Basis& was, const Basis& is) {
   if (was.forecast != is.forecast) {
-    state = {.past = std::move(state.past), .live = std::move(state.live)};
+    state = {.past = std::move(state.past), .learner = std::move(state.learner), .live = std::move(state.live)};
     state.past.FitWindow(settings);
   }
   if (was.policy != is.policy) state.live.front().decider.Reset();
@@ -42,7 +45,7 @@ void Refit(SeriesState& state, const EngineSettings& settings, const Basis& was,
 
 std::string EncodeSeries(const Labels& labels, const SeriesState& state) {
   const std::optional<Forecast> outlook = state.outlook ? std::optional(*state.outlook) : std::nullopt;
-  return ToBytes(labels, state.past, ToBytes(state.forecaster, outlook, state.outlook_made),
+  return ToBytes(labels, state.past, state.learner, ToBytes(state.forecaster, outlook, state.outlook_made),
                  ToBytes(state.live.front()));
 }
 
@@ -51,7 +54,7 @@ std::pair<Labels, SeriesState> DecodeSeries(std::string bytes, const Basis& was,
   SeriesState state{.live = std::vector<LiveState>(1)};
   std::string forecast;
   std::string live;
-  FromBytes(std::move(bytes), labels, state.past, forecast, live);
+  FromBytes(std::move(bytes), labels, state.past, state.learner, forecast, live);
   std::optional<Forecast> outlook;
   if (was.forecast == is.forecast) FromBytes(std::move(forecast), state.forecaster, outlook, state.outlook_made);
   if (outlook) state.outlook = std::make_shared<const Forecast>(*std::move(outlook));

@@ -65,7 +65,7 @@ void Rewind(SeriesState& state, Policies policies, const ModelSet& models, StepI
 Foresight ForesightOf(const SeriesState& state, const EngineSettings& settings, Timestamp now, Duration lag) {
   if (!state.forecaster || !state.past.SufficesToForecast(settings)) return {};
   const Forecast* forecast = state.forecaster->Latest();
-  const Duration lead = settings.policy ? settings.policy->Lead() : 0s;
+  const Duration lead = settings.policy ? state.live.front().decider.PolicyOf(settings).Lead() : 0s;
   // A horizon that is too short for the lag as well is no reason to do without: its last step stands for the rest.
   const bool covers = forecast && StartOf(forecast->origin, settings.step) <= now && now - lag + lead < forecast->End();
   return {covers ? forecast : nullptr, state.forecaster->Foreseen(now - lag, kIncidentNotice)};

@@ -4,6 +4,7 @@
 
 #include "engine/decider.h"
 #include "engine/past.h"
+#include "engine/pod_learner.h"
 #include "inference/ensemble/forecaster.h"
 
 namespace foresail {
@@ -22,6 +23,7 @@ struct LiveState {
   Belief belief;
   Decider decider;                               // Idle in a rule that only forecasts.
   std::shared_ptr<const LiveForecast> forecast;  // May be null. It follows from the rest, so it is not saved.
+  std::optional<Workload> unfinished;            // It waits for the learner. Nor is this.
 
   void Persist(auto& archive) { archive(vetting, load, load_time, belief, decider); }
 };
@@ -29,6 +31,7 @@ struct LiveState {
 // All that is known of one series. It points at nothing that can change, so it can be copied and saved.
 struct SeriesState {
   Past past;
+  PodLearner learner;
   std::optional<Forecaster> forecaster;
   std::shared_ptr<const Forecast> outlook;  // May be null.
   Timestamp outlook_made;

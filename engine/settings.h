@@ -45,6 +45,8 @@ struct EngineSettings {
   // Now is usually part of the way into the first step ahead, so it takes one step more to reach the horizon.
   ForecastSettings Forecasting() const { return {model, step, static_cast<int>(StepsIn(horizon, step)) + 1, inputs}; }
 
+  bool Learns() const { return policy && policy->Learns(); }
+
   // How long the load takes to show a change in full.
   Duration SettlingTime() const { return policy ? std::min(policy->rate_window, kLongestEcho) : partial_for; }
 

@@ -8,6 +8,7 @@
 
 #include "engine/vetting/belief.h"
 #include "inference/ensemble/accuracy.h"
+#include "scaling/capacity/finding.h"
 #include "scaling/decision.h"
 #include "scaling/queueing/twin.h"
 #include "series/labels.h"
@@ -50,7 +51,13 @@ struct SeriesStatus {
   std::optional<Decision> decision;  // Made now.
   std::optional<int> desired;        // The decision's, or the last one's while the load is missing.
   std::optional<Twin> twin;
+  std::optional<CapacityFinding> learnt;
   Trail trail;
+
+  std::optional<double> LoadPerReadyReplica() const {
+    const std::optional<double> ready = workload ? workload->readings.ready : std::nullopt;
+    return load && ready >= 1 ? std::optional(*load / *ready) : std::nullopt;
+  }
 
   // There must be a count.
   Cause CauseOfCount() const { return decision ? decision->cause : Cause::kNoLoad; }

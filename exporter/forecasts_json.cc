@@ -20,6 +20,21 @@ void WriteForecast(const std::optional<Forecast>& forecast, JsonWriter& json) {
   });
 }
 
+void WriteFinding(const std::optional<CapacityFinding>& finding, JsonWriter& json) {
+  if (!finding) return json.Value(std::nullopt);
+  json.Object([&] {
+    json.Field("capacity", finding->capacity);
+    json.Field("source", NameOf(finding->source));
+    json.Field("search", NameOf(finding->state));
+    json.Field("explanation", Explain(*finding));
+    json.Field("knee", finding->knee ? std::optional(finding->knee->load) : std::nullopt);
+    json.Key("curve").Objects(finding->curve.points(), [&](const SignalCurve::Point& point) {
+      json.Field("load", point.load);
+      json.Field("signal", point.signal);
+    });
+  });
+}
+
 void WriteSeries(const ExportedSeries& exported, JsonWriter& json) {
   const SeriesStatus& series = *exported.status;
   const std::optional<Decision>& decision = series.decision;
@@ -36,6 +51,7 @@ void WriteSeries(const ExportedSeries& exported, JsonWriter& json) {
   json.Field("reactive_replicas", decision ? std::optional(decision->proposal.reactive) : std::nullopt);
   json.Field("desired_replicas", series.desired);
   json.Field("burst", decision ? std::optional(decision->burst) : std::nullopt);
+  WriteFinding(series.learnt, json.Key("learnt"));
   json.Key("model_weights").Object([&] {
     for (const ModelShare& share : series.shares) json.Field(share.model, static_cast<float>(share.weight));
   });
@@ -74,6 +90,8 @@ std::string RenderChartData(const RuleConfig& rule, const SeriesStatus& series) 
     json.Field("live", series.load);
     json.Key("load").Array(series.trail.load);
     json.Key("desired").Array(series.trail.desired);
+    WriteFinding(series.learnt, json.Key("learnt"));
+    if (series.learnt && rule.engine.policy->goal) json.Field("limit", rule.engine.policy->goal->limit);
     WriteForecast(series.forecast, json.Key("forecast"));
   });
   return json.Text();

@@ -6,7 +6,7 @@ pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET GLOBAL libisal)
 foresail_library(remote_read
   SOURCES
     api_client.cc arrivals.cc dialect.cc evaluator.cc external_labels.cc grid_result.cc prometheus_source.cc
-    query_range.cc remote_reader.cc sampler.cc skipped_histograms.cc
+    query_range.cc remote_reader.cc sampler.cc skipped_histograms.cc startup_meter.cc
     join/evaluator.cc join/vector.cc
     http/client.cc http/connection.cc http/credentials.cc http/message.cc http/oauth2.cc http/secrets.cc
     http/tls.cc http/transport.cc http/url.cc

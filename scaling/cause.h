@@ -17,6 +17,7 @@ enum class Cause {
   kEvent,
   kScaleDownLimit,
   kIncident,
+  kGoal,
   kUnhealthy,
   kRecovering,      // After a gap, the load may be a rate over part of its window.
   kReadingHistory,  // There is no telling yet what the present count is for.
@@ -30,26 +31,11 @@ enum class Cause {
 };
 
 constexpr std::string_view NameOf(Cause cause) {
-  return std::array{"live_load",
-                    "forecast",
-                    "min",
-                    "max",
-                    "hold",
-                    "steady",
-                    "floor",
-                    "event",
-                    "scale_down_limit",
-                    "incident",
-                    "unhealthy",
-                    "recovering",
-                    "reading_history",
-                    "impaired",
-                    "stalled",
-                    "not_total",
-                    "pinned",
-                    "missing_inputs",
-                    "unconfirmed",
-                    "no_load"}[static_cast<std::size_t>(cause)];
+  return std::array{
+      "live_load", "forecast",         "min",       "max",    "hold",           "steady",      "floor",
+      "event",     "scale_down_limit", "incident",  "goal",   "unhealthy",      "recovering",  "reading_history",
+      "impaired",  "stalled",          "not_total", "pinned", "missing_inputs", "unconfirmed", "no_load"}
+      [static_cast<std::size_t>(cause)];
 }
 
 }  // namespace foresail

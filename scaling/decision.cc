@@ -62,12 +62,13 @@ Decision Decide(const Policy& policy, const Observation& seen, DecisionMemory& m
   const Floor steady = Steady(moment, decision.proposal);
   NoteNeed(memory, seen.now, steady.replicas);
   // Of equal floors, the first gives the cause.
-  const std::array<std::optional<Floor>, 8> floors{memory.incident.Keep(moment),
+  const std::array<std::optional<Floor>, 9> floors{memory.incident.Keep(moment),
                                                    steady,
                                                    Hold(moment),
                                                    standby,
                                                    PlannedEvent(moment),
                                                    MissingInputs(moment),
+                                                   memory.relief.Keep(moment),
                                                    memory.doubt.Keep(moment),
                                                    memory.descent.Keep(moment)};
   Floor highest{decision.proposal.Replicas(), CauseOf(decision.proposal, seen)};
@@ -88,6 +89,7 @@ Decision Decide(const Policy& policy, const Observation& seen, DecisionMemory& m
 void TakeOver(const Policy& policy, DecisionMemory& memory, const DecisionMemory& interim, Timestamp now, int running) {
   memory.desired = std::max(memory.desired.value_or(0), running);
   if (memory.last) memory.last->time = now;
+  memory.relief = interim.relief;  // Only live decisions see the goal.
   // History can be whole where the live load had a gap.
   memory.doubt.DoubtUntil(interim.last ? interim.doubt.recovered_at() : now + policy.rate_window);
 }

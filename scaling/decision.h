@@ -3,6 +3,7 @@
 #include "scaling/guards/descent.h"
 #include "scaling/guards/doubt.h"
 #include "scaling/guards/incident.h"
+#include "scaling/guards/relief.h"
 #include "scaling/policies/hybrid.h"
 #include "scaling/proposal.h"
 
@@ -35,10 +36,11 @@ struct DecisionMemory {
   DoublingBase doubling_base;
   Signals signals;
   IncidentGuard incident;
+  ReliefGuard relief;
   DoubtGuard doubt;
   DescentGuard descent;
 
-  void Persist(auto& archive) { archive(last, desired, doubling_base, signals, incident, doubt, descent); }
+  void Persist(auto& archive) { archive(last, desired, doubling_base, signals, incident, relief, doubt, descent); }
 };
 
 // The policy proposes a count, and the highest floor of any guard raises it, up to the maximum. It reads and changes

@@ -88,6 +88,11 @@ std::string DescribeMaximum(const Observation& seen, const Proposal& proposal) {
   return "the goal is out of reach with so few";
 }
 
+std::string_view DescribeBreach(const Goal& goal, std::optional<double> signal) {
+  if (!signal) return "was broken when its signal went missing";
+  return *signal > goal.limit ? "is broken" : "was just broken";
+}
+
 std::string Because(const Policy& policy, const Observation& seen, const Decision& decision) {
   const double load = seen.load;
   const Proposal& proposal = decision.proposal;
@@ -126,6 +131,9 @@ std::string Because(const Policy& policy, const Observation& seen, const Decisio
     case Cause::kIncident:
       return fmt::format("the load of {} is far below its forecast, as in an outage; the count is held for up to {}",
                          FormatLoad(load), left());
+    case Cause::kGoal:
+      return fmt::format("the goal {}, so replicas are added in case the load is the cause; otherwise {}",
+                         DescribeBreach(*policy.goal, seen.workload.readings.signal), enough());
     case Cause::kUnhealthy:
       return "healthy is not 1, so nothing scales down";
     case Cause::kRecovering:

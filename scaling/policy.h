@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "scaling/capacity/settings.h"
 #include "scaling/cause.h"
 #include "scaling/events.h"
 #include "scaling/queueing/slo.h"
@@ -34,14 +35,17 @@ struct Policy {
   double headroom = 0;                             // Spare capacity, as a share of the load.
   double burst_rise = 0.3;                         // Between two evaluations.
   double objective = 0.99;                         // The share of the load to serve in time.
-  std::optional<double> capacity;                  // The load that saturates a replica with a target.
   bool target_is_capacity = false;                 // The rule has no other, and leaves the margin to the policy.
+  std::optional<SearchSettings> search;            // The capacity is learnt.
+  bool learns_service_time = false;
+  std::optional<Goal> goal;
   std::vector<Event> events;
   std::optional<double> shared_latency;  // A goal for the mean over several workloads, which then have no other.
 
   // How far ahead a decision must look.
   Duration Lead() const { return startup + delay; }
 
+  bool Learns() const { return search || learns_service_time; }
   bool IsTuned() const { return kind == PolicyKind::kForesail && !(bound && hold_is_set); }
   bool KeepsByPrice() const { return !bound && !hold_is_set; }
   Duration LongestHold() const {
@@ -63,10 +67,22 @@ struct Workload {
   bool healthy = true;
   std::optional<Slo> slo;  // Sizes in place of the target, which is then the load that saturates a replica.
   Readings readings;
-  std::optional<double> ceiling;  // The most load that one replica can show: above the target.
+  std::optional<double> ceiling;    // The most load that one replica can show: above the target.
+  std::optional<double> capacity;   // The load that saturates a replica with a target.
+  std::optional<Duration> startup;  // In place of the policy's.
 
-  void Persist(auto& archive) { archive(target, min, max, current, healthy, slo, readings, ceiling); }
+  void Persist(auto& archive) {
+    archive(target, min, max, current, healthy, slo, readings, ceiling, capacity, startup);
+  }
 };
+
+// A rule's policy, as it applies to one of its workloads.
+inline Policy PolicyFor(Policy policy, const Workload& workload) {
+  if (!workload.startup) return policy;
+  policy.startup = *workload.startup;
+  policy.FitHoldToLead();
+  return policy;
+}
 
 // All that a decision is made from.
 struct Observation {

@@ -82,9 +82,9 @@ int Size(const Policy& policy, const Workload& workload, double load) {
   return FewestReplicas(load, slo);
 }
 
-double Capacity(const Policy& policy, const Workload& workload) {
+double Capacity(const Workload& workload) {
   return workload.slo ? workload.slo->service.Saturation()
-                      : policy.capacity.value_or(workload.ceiling.value_or(workload.target / kUsualUtilisation));
+                      : workload.capacity.value_or(workload.ceiling.value_or(workload.target / kUsualUtilisation));
 }
 
 std::optional<LoadPlan> WithEvents(const Policy& policy, const Observation& seen, const std::optional<LoadPlan>& plan) {
@@ -99,7 +99,7 @@ std::optional<LoadPlan> WithEvents(const Policy& policy, const Observation& seen
 }
 
 DeploymentModel ModelOf(const Policy& policy, const Workload& workload) {
-  return {.capacity = Capacity(policy, workload),
+  return {.capacity = Capacity(workload),
           .slo = workload.slo,
           .startup = policy.startup,
           .overload_is_all_late = policy.target_is_capacity};

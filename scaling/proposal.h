@@ -41,7 +41,7 @@ int ReplicasFor(double load, double target);
 int Size(const Policy& policy, const Workload& workload, double load);
 
 // The load at which one replica is always busy.
-double Capacity(const Policy& policy, const Workload& workload);
+double Capacity(const Workload& workload);
 
 // A plan, as any event's factor changes it.
 std::optional<LoadPlan> WithEvents(const Policy& policy, const Observation& seen, const std::optional<LoadPlan>& plan);

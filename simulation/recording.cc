@@ -36,7 +36,8 @@ void Recording::Record(const Labels& labels, StepIndex first, std::span<const St
     series.steps.resize(step - series.first);
     series.inputs.resize(series.steps.size() * sample.inputs.size(), kGap);
     series.steps.push_back({sample.load, sample.healthy, sample.pinned, static_cast<float>(sample.replicas),
-                            static_cast<float>(sample.ready)});
+                            static_cast<float>(sample.ready), static_cast<float>(sample.signal),
+                            static_cast<float>(sample.max), static_cast<float>(sample.ceiling)});
     series.inputs.insert(series.inputs.end(), sample.inputs.begin(), sample.inputs.end());
     begin_ = std::min(begin_, step);
     end_ = std::max(end_, step + 1);
@@ -50,8 +51,15 @@ void Recording::Play(StepIndex first, StepIndex end, Engine& engine) const {
     const StepIndex from = std::max(first, series.first);
     samples.clear();
     for (std::int64_t i = from - series.first; i < std::min(end - series.first, std::ssize(series.steps)); ++i) {
-      samples.push_back(
-          {series.steps[i].load, std::span(series.inputs).subspan(i * inputs, inputs), series.steps[i].healthy});
+      const Step& step = series.steps[i];
+      samples.push_back({.load = step.load,
+                         .inputs = std::span(series.inputs).subspan(i * inputs, inputs),
+                         .healthy = step.healthy,
+                         .ready = step.ready,
+                         .signal = step.signal,
+                         .max = step.max,
+                         .ceiling = step.ceiling,
+                         .pinned = step.pinned});
     }
     if (!samples.empty()) engine.Record(labels, from, samples);
   }

@@ -22,6 +22,9 @@ class Recording {
     bool pinned = false;
     float replicas = kGap;
     float ready = kGap;
+    float signal = kGap;
+    float max = kGap;
+    float ceiling = kGap;
   };
 
   // Each step's value is the mean of the samples in it. Throws InputError past kMostSteps.

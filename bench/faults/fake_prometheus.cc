@@ -1,6 +1,7 @@
 #include "bench/faults/fake_prometheus.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "bench/faults/dice.h"
@@ -66,6 +67,12 @@ std::vector<Sample> Between(const std::vector<Sample>& samples, Timestamp first,
 
 }  // namespace
 
+void ScrapeGauges(Timestamp now, App& app) {
+  const double replicas = app.replicas.back().value;
+  app.replicas.push_back({now, replicas});
+  app.signal.push_back({now, std::pow(Between(app.true_load, {}, now).back().value / replicas / kTrueCapacity, 4)});
+}
+
 FakePrometheus::FakePrometheus(const Schedule& schedule, const Timestamp& now, Hooks hooks)
     : schedule_(schedule),
       now_(now),
@@ -76,8 +83,9 @@ FakePrometheus::FakePrometheus(const Schedule& schedule, const Timestamp& now, H
 const FakePrometheus::Expr& FakePrometheus::Parse(const std::string& text) {
   if (const auto known = exprs_.find(text); known != exprs_.end()) return known->second;
   const auto is_named = [&](Rule rule) { return text.find(kRuleNames[rule]) != std::string::npos; };
-  return exprs_[text] = {*ParseLocalExpr(Tokenize(text)), *std::find_if(kRules.begin(), kRules.end(), is_named),
-                         text.ends_with("_replicas")};
+  Gauge gauge = text.ends_with("_signal") ? &App::signal : nullptr;
+  if (text.ends_with("_replicas")) gauge = &App::replicas;
+  return exprs_[text] = {*ParseLocalExpr(Tokenize(text)), *std::find_if(kRules.begin(), kRules.end(), is_named), gauge};
 }
 
 const Fault* FakePrometheus::Find(Kind kind, const Reply& reply) const {
@@ -91,7 +99,7 @@ void FakePrometheus::FailIfDue(const Reply& reply) const {
 
 std::vector<GridSeries> FakePrometheus::Read(const Query& query, const std::stop_token& /*stop*/) {
   const Expr& expr = Parse(query.expr);
-  const Reads live = expr.is_current ? Reads::kCurrent : Reads::kLiveLoad;
+  const Reads live = expr.gauge ? Reads::kCurrent : Reads::kLiveLoad;
   Reply reply{.rule = expr.rule,
               .reads = query.grid.step < kTick ? live : Reads::kHistory,
               .asked = now_,
@@ -99,14 +107,15 @@ std::vector<GridSeries> FakePrometheus::Read(const Query& query, const std::stop
               .lag = evaluated_[expr.rule] - query.grid.start};
   if (const Fault* slow = Find(kSlowReply, reply)) hooks_.wait(std::min(slow->amount, slow->to - now_));
   Evaluator evaluator(expr.parsed, {}, kLookback, query.grid, query.max_series, query.count_terms);
-  Select(reply, expr.is_current, Sampler(expr.parsed, {}, kLookback, query.grid).first(), query.grid.Last(),
+  Select(reply, expr.gauge, Sampler(expr.parsed, {}, kLookback, query.grid).first(), query.grid.Last(),
          std::bind_front(&Evaluator::Add, &evaluator));
   reply.series = std::move(evaluator).Finish().Series();
   for (const Kind kind : {kPartialReply, kRepeatedReply, kLateSamples, kLatePod})
     reply.lies = reply.lies || Find(kind, reply);
   // The referee needs neither the past of the replicas, nor the look back that follows a first live read.
   const bool looks_back = reply.reads == Reads::kLiveLoad && !query.count_terms;
-  if (expr.is_current ? reply.reads == Reads::kCurrent : !looks_back) hooks_.witness(reply);
+  const bool is_current = expr.gauge == &App::replicas && reply.reads == Reads::kCurrent;
+  if (expr.gauge ? is_current : !looks_back) hooks_.witness(reply);
   FailIfDue(reply);
   return reply.series;
 }
@@ -117,11 +126,11 @@ std::vector<Arrivals> FakePrometheus::ReadArrivals(const ArrivalsQuery& query, c
   if (Find(kOutage, reply)) hooks_.witness(reply);  // The load will not be asked for.
   FailIfDue(reply);
   ArrivalsTally tally(query);
-  Select(reply, false, query.now - kLookback, query.now, std::bind_front(&ArrivalsTally::Add, &tally));
+  Select(reply, nullptr, query.now - kLookback, query.now, std::bind_front(&ArrivalsTally::Add, &tally));
   return std::move(tally).Finish();
 }
 
-void FakePrometheus::Select(const Reply& reply, bool of_replicas, Timestamp first, Timestamp last,
+void FakePrometheus::Select(const Reply& reply, Gauge gauge, Timestamp first, Timestamp last,
                             const std::function<void(const Labels&, std::vector<Sample>&)>& take) const {
   if (Find(kOutage, reply) || Find(kRejection, reply) || Find(kEmptyReply, reply)) return;
   const auto arrived_by = [&](Kind lateness) {
@@ -141,8 +150,8 @@ void FakePrometheus::Select(const Reply& reply, bool of_replicas, Timestamp firs
   };
   for (const App& app : apps_) {
     if (app.rule != reply.rule || (Find(kMissingApp, reply) && app.labels.Get("app") == "0")) continue;
-    send(app, of_replicas ? app.replicas : app.pods[0], last);
-    if (!of_replicas && !Find(kPartialReply, reply)) send(app, app.pods[1], std::min(last, arrived_by(kLatePod)));
+    send(app, gauge ? app.*gauge : app.pods[0], last);
+    if (!gauge && !Find(kPartialReply, reply)) send(app, app.pods[1], std::min(last, arrived_by(kLatePod)));
   }
 }
 

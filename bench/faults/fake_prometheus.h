@@ -19,8 +19,12 @@ struct App {
   Labels labels;
   std::array<std::vector<Sample>, 2> pods;
   std::vector<Sample> replicas;
+  std::vector<Sample> signal;     // Over 1 while they have more than their true capacity.
   std::vector<Sample> true_load;  // Each level, and when it began.
 };
+
+// Adds this tick's samples of its gauges. The count is the last one, until a recommendation changes it.
+void ScrapeGauges(Timestamp now, App& app);
 
 // What a read was of, and what it gave.
 struct Reply {
@@ -51,17 +55,19 @@ class FakePrometheus final : public SeriesSource {
   std::span<App> apps() { return apps_; }
 
  private:
+  using Gauge = std::vector<Sample> App::*;
+
   struct Expr {
     LocalExpr parsed;
     Rule rule = kBystander;
-    bool is_current = false;
+    Gauge gauge = nullptr;  // Or else it reads the counters.
   };
 
   const Expr& Parse(const std::string& text);
   const Fault* Find(Kind kind, const Reply& reply) const;
   void FailIfDue(const Reply& reply) const;
   // Gives each stored series, with those of its samples from `first` to `last` that the server has and sends.
-  void Select(const Reply& reply, bool of_replicas, Timestamp first, Timestamp last,
+  void Select(const Reply& reply, Gauge gauge, Timestamp first, Timestamp last,
               const std::function<void(const Labels&, std::vector<Sample>&)>& take) const;
 
   const Schedule& schedule_;

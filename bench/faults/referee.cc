@@ -128,6 +128,8 @@ void Referee::JudgeValues(Timestamp now, const RuleConfig& rule, const SeriesSta
             "PR or RR is out of bounds");
   }
   Require(!series.load || (std::isfinite(*series.load) && *series.load >= 0), now, "the load is no load");
+  Require(!series.learnt || (series.learnt->capacity >= kLeastCapacity && series.learnt->capacity <= kMostCapacity),
+          now, "the capacity is out of bounds");
   if (const auto& forecast = series.forecast) {
     Require(std::all_of(forecast->bands.begin(), forecast->bands.end(), IsSound), now, "the forecast is unsound");
   }

@@ -77,6 +77,7 @@ Schedule::Schedule(std::uint64_t schedule_seed) : seed(schedule_seed) {
     if (faults.back().kind == kCrash && dice.OneIn(4)) faults.push_back(DrawHistoryOutage(dice, faults.back(), calm()));
   }
   std::stable_sort(faults.begin(), faults.end(), [](const Fault& a, const Fault& b) { return a.from < b.from; });
+  learner_searches = !learner_has_slo && dice.OneIn(2);
 }
 
 Schedule Schedule::ForBystanderAlone() const {
@@ -101,6 +102,15 @@ std::vector<const Fault*> Schedule::During(Rule rule, Timestamp first, Timestamp
   return found;
 }
 
+std::string Schedule::SizingOf(Rule rule) const {
+  if (rule == kLearner && learner_has_slo) return "slo: {latency: 1s, service_time: 100ms}, bound: p90, hold: 5m";
+  if (rule != kLearner || !learner_searches) return "target: 10";
+  return fmt::format(
+      "capacity: auto, search: {{min: {}, max: {}, every: 4m}}, ready: learner_replicas, "
+      "goal: {{query: learner_signal, below: 1}}, bound: p90, hold: 5m",
+      kLeastCapacity, kMostCapacity);
+}
+
 std::string Schedule::RuleFile(Timestamp now) const {
   const auto describe = [&](Rule rule, std::string_view keys, std::string_view policy) {
     const char* name = kRuleNames[rule];
@@ -108,9 +118,7 @@ std::string Schedule::RuleFile(Timestamp now) const {
         "  - {{name: {0}, expr: 'sum by (app) (rate({0}_total[1m]))', outlook: 0s, {1},\n"
         "     scale: {{policy: {2}, {5}, min: 2, max: {3}{4}}}}}\n",
         name, keys, policy, (rule == kBystander ? 40 : 1000) + (Find(kChangedRule, rule, now) ? 5 : 0),
-        HasCurrent(rule) ? fmt::format(", current: {}_replicas", name) : "",
-        rule == kLearner && learner_has_slo ? "slo: {latency: 1s, service_time: 100ms}, bound: p90, hold: 5m"
-                                            : "target: 10");
+        HasCurrent(rule) ? fmt::format(", current: {}_replicas", name) : "", SizingOf(rule));
   };
   return "prometheus: {url: 'http://127.0.0.1:1'}\ngroups:\n- name: shop\n  rules:\n" +
          describe(kBystander, "model: holt, history: 1h", "foresail") +
@@ -120,7 +128,7 @@ std::string Schedule::RuleFile(Timestamp now) const {
 
 std::string Schedule::Describe() const {
   std::string text = fmt::format("seed {}: plain has policy {}, {} current; learner has {}\n", seed, plain_policy,
-                                 plain_has_current ? "with" : "without", learner_has_slo ? "an slo" : "a target");
+                                 plain_has_current ? "with" : "without", SizingOf(kLearner));
   for (const Fault& fault : faults) {
     text += fmt::format("  {:7.0f}s to {:5.0f}s: {}{} for {}{}\n", Seconds(fault.from - start),
                         Seconds(fault.to - start), kKindNames[static_cast<std::size_t>(fault.kind)],

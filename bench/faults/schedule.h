@@ -15,6 +15,11 @@ inline constexpr Duration kServesAgainWithin = std::chrono::minutes(3);
 // A false surge can end in an incident of five holds, noticed 5 minutes on, and then a tripled hold and the descent.
 inline constexpr Duration kRecoversWithin = std::chrono::minutes(55);
 
+// What a replica of a rule that searches really carries, and the bounds of that search.
+inline constexpr double kTrueCapacity = 9;
+inline constexpr double kLeastCapacity = 7;
+inline constexpr double kMostCapacity = 10;
+
 // The bystander meets only the faults that are not a rule's own.
 enum Rule { kBystander, kLearner, kPlain, kEveryRule };
 inline constexpr std::array kRules{kBystander, kLearner, kPlain};
@@ -75,6 +80,8 @@ struct Schedule {
   // Those that touch the rule at any time from `first` to `last`.
   std::vector<const Fault*> During(Rule rule, Timestamp first, Timestamp last) const;
 
+  std::string SizingOf(Rule rule) const;
+
   // A changed rule has another max.
   std::string RuleFile(Timestamp now) const;
   std::string Describe() const;
@@ -89,6 +96,7 @@ struct Schedule {
   bool plain_has_current = false;
   bool learner_trains = false;  // That is slow, so most schedules do without.
   bool learner_has_slo = false;
+  bool learner_searches = false;  // For its capacity.
   std::vector<Fault> faults;
 };
 

@@ -81,9 +81,14 @@ int Bound(const std::optional<Setting>& setting) { return static_cast<int>(std::
 
 int Need(const RuleConfig& rule, double load) {
   const std::optional<Slo> slo = FixedSlo(rule);
-  const double replicas =
-      slo ? FewestReplicas(0.999 * load, *slo) : std::ceil(0.999 * load / std::get<double>(*rule.scale->target));
+  const double each = rule.scale->target ? std::get<double>(*rule.scale->target) : kMostCapacity;
+  const double replicas = slo ? FewestReplicas(0.999 * load, *slo) : std::ceil(0.999 * load / each);
   return static_cast<int>(std::clamp<double>(replicas, Bound(rule.scale->min), Bound(rule.scale->max)));
+}
+
+int MostFor(const RuleConfig& rule, double load) {
+  // A broken goal nearly doubles the count.
+  return Need(rule, rule.engine.policy->search ? 2 * load * kMostCapacity / kLeastCapacity : load);
 }
 
 std::string FindShortfall(const Schedule& schedule, const App& app, const RuleConfig& rule, Timestamp now, int count) {
@@ -101,7 +106,7 @@ std::string FindShortfall(const Schedule& schedule, const App& app, const RuleCo
 
 std::string FindExcess(const Schedule& schedule, const App& app, const RuleConfig& rule, Timestamp now, int count) {
   double allowed = kWidestMargin * kHighestLoad;
-  if (count <= Need(rule, allowed)) return {};
+  if (count <= MostFor(rule, allowed)) return {};
   bool counter_is_young = false;
   for (const Fault* fault : schedule.During(app.rule, {}, now)) {
     if (fault->kind == kWildSamples) return {};  // They go on for minutes, as a real surge does.
@@ -118,7 +123,7 @@ std::string FindExcess(const Schedule& schedule, const App& app, const RuleConfi
       if (hides_load && StartsBetween(schedule, app, other->from, fault->to + kEcho)) return {};
     }
   }
-  if (count <= Need(rule, (1 + kReadingError) * allowed)) return {};
+  if (count <= MostFor(rule, (1 + kReadingError) * allowed)) return {};
   return fmt::format("the count is {}, though the true load has never been over {:.0f}", count, kHighestLoad);
 }
 

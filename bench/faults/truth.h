@@ -13,6 +13,7 @@ inline constexpr double kWidestMargin = 3;  // Of a forecast over the highest lo
 // The rules here have constants for all of these.
 int Bound(const std::optional<Setting>& setting);
 int Need(const RuleConfig& rule, double load);
+int MostFor(const RuleConfig& rule, double load);
 
 // Each says what is wrong, or nothing. The first is for a count that has just fallen.
 std::string FindShortfall(const Schedule& schedule, const App& app, const RuleConfig& rule, Timestamp now, int count);

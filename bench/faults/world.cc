@@ -78,7 +78,7 @@ class World {
 
   void Tick() {
     now_ += kTick;
-    for (App& app : prometheus_->apps()) app.replicas.push_back({now_, app.replicas.back().value});
+    for (App& app : prometheus_->apps()) ScrapeGauges(now_, app);
     if (Find(kCrash) && backend_) throw Crash{};
     if (Find(kCrash)) return;
     SetClock(Find(kClockJump) ? Find(kClockJump)->amount : Duration{});

@@ -56,7 +56,6 @@ Timeline Run(const Scenario& scenario, const Hpa& hpa) {
 EngineSettings SettingsOf(const Scenario& scenario, const Ours& ours) {
   Policy policy{.kind = ours.kind, .startup = scenario.model.startup, .delay = kTick};
   policy.shared_latency = scenario.shared_latency;
-  if (!scenario.shared_latency) policy.capacity = scenario.services.front().Saturation();
   if (!ours.holds) {
     policy.hold = {};
     policy.hold_is_set = true;
@@ -69,6 +68,8 @@ LiveSample SampleOf(const Scenario& scenario, std::size_t deployment) {
   if (scenario.shared_latency) {
     workload.slo = {scenario.services[deployment], *scenario.shared_latency};
     workload.target = workload.slo->service.Saturation();
+  } else {
+    workload.capacity = scenario.services.front().Saturation();
   }
   return {.labels = {{"deployment", std::to_string(deployment)}}, .workload = workload};
 }

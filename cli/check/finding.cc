@@ -7,8 +7,10 @@
 #include "promql/total.h"
 #include "rules/live/history_loader.h"
 #include "rules/live/join.h"
+#include "rules/live/learn_once.h"
 #include "rules/live/load_shapes.h"
 #include "rules/live/storage.h"
+#include "scaling/explanation.h"
 #include "scaling/queueing/notation.h"
 #include "scaling/queueing/queue.h"
 #include "series/error.h"
@@ -62,11 +64,43 @@ std::vector<std::string> ShapeProblems(RuleConfig rule, SeriesSource& source, Ti
   return shapes.Problems();
 }
 
+std::string DescribeSignal(double signal, const Goal& goal) {
+  constexpr double kSuspiciouslyLow = 0.005;
+  std::string text =
+      fmt::format("The goal's signal is {}, and its limit {}.", FormatLoad(signal), FormatLoad(goal.limit));
+  if (signal > goal.limit) return text + " So the goal is broken now; check that below is in the signal's unit.";
+  if (signal == 0 || signal > kSuspiciouslyLow * goal.limit) return text;
+  return text +
+         " Check that below is in the signal's unit: with a goal that cannot break, replicas will be overloaded.";
+}
+
+void NoteWhatIsLearnt(SeriesSource& source, Timestamp now, std::span<LiveSample> samples, Finding& finding) {
+  const RuleConfig& rule = *finding.rule;
+  const Engine engine = LearnOnce(rule, source, now, samples);
+  for (const LiveSample& sample : samples) {
+    if (!sample.workload) continue;
+    const auto note = [&](const std::string& text) {
+      finding.notes.push_back(fmt::format("{}: {}", sample.labels.ToString(), text));
+    };
+    const Policy& policy = *rule.engine.policy;
+    if (policy.goal && sample.workload->readings.signal)
+      note(DescribeSignal(*sample.workload->readings.signal, *policy.goal));
+    // One that was cut short has a note of its own.
+    if (rule.scale->measures_startup && sample.workload->startup &&
+        *sample.workload->startup + policy.delay < rule.engine.horizon)
+      note(fmt::format("Its pods take {} to start.", FormatDuration(*sample.workload->startup)));
+    if (policy.learns_service_time)
+      note(fmt::format("Its service time is {}.", FormatLatency(sample.workload->slo->service.time)));
+    if (policy.search) note(Explain(*engine.series().at(sample.labels).learner.Finding(rule.engine)));
+  }
+}
+
 void TryLive(SeriesSource& source, Finding& finding) try {
   const RuleConfig& rule = *finding.rule;
   const Timestamp now = WallClock();
   RuleReader reader(rule, source);
-  const std::vector<LiveSample> samples = reader.ReadLive(now, {});
+  std::vector<LiveSample> samples = reader.ReadLive(now, {});
+  NoteWhatIsLearnt(source, now, samples, finding);
   finding.series = samples.size();
   const std::vector<std::string> slow_scrapes = reader.lags()->SlowScrapes();
   Append(slow_scrapes, finding.problems);

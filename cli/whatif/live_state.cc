@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "remote_read/prometheus_source.h"
+#include "rules/live/learn_once.h"
 #include "rules/live/rule_reader.h"
 #include "scaling/queueing/notation.h"
 #include "scaling/queueing/shared_goal.h"
@@ -25,10 +26,10 @@ Inquiry InquiryOf(const RuleConfig& rule, const LiveSample& sample) {
   question.slo = workload.slo.value_or(question.slo);
   if (const Policy& policy = *rule.engine.policy; !workload.slo) {
     question.rating = {policy.target_is_capacity ? std::nullopt : std::optional(workload.target),
-                       policy.capacity ? policy.capacity : workload.ceiling};
+                       workload.capacity ? workload.capacity : workload.ceiling};
   }
   question.objective = rule.engine.policy->objective;
-  question.startup = Seconds(rule.engine.policy->startup);
+  question.startup = Seconds(workload.startup.value_or(rule.engine.policy->startup));
   question.min = std::max(1, workload.min);
   question.max = workload.max;
   question.ready = workload.current;
@@ -41,16 +42,17 @@ Inquiry InquiryOf(const RuleConfig& rule, const LiveSample& sample) {
 
 std::vector<Inquiry> Read(const RuleConfig& rule, SeriesSource& source, Timestamp now) {
   std::vector<Inquiry> inquiries;
-  for (const LiveSample& sample : RuleReader(rule, source).ReadLive(now, {})) {
-    inquiries.push_back(InquiryOf(rule, sample));
-  }
+  std::vector<LiveSample> samples = RuleReader(rule, source).ReadLive(now, {});
+  LearnOnce(rule, source, now, samples);
+  inquiries.reserve(samples.size());
+  for (const LiveSample& sample : samples) inquiries.push_back(InquiryOf(rule, sample));
   if (inquiries.empty()) throw InputError(fmt::format("rule {}: {}", rule.name, kNoSeriesProblem));
   return inquiries;
 }
 
 // The group's other rules take part with their live loads, and in the order in which `serve` lists them.
-void ShareGoal(const Config& config, const RuleConfig& rule, SeriesSource& source, Timestamp now,
-               std::vector<Inquiry>& inquiries) {
+void SplitGroupGoal(const Config& config, const RuleConfig& rule, SeriesSource& source, Timestamp now,
+                    std::vector<Inquiry>& inquiries) {
   std::vector<Demand> demands;
   std::size_t next = 0;
   for (const std::string& name : rule.goal_sharers) {
@@ -83,12 +85,14 @@ std::vector<Inquiry> AskAboutLiveState(const Config& config, const RuleConfig& r
   // A query that a flag stands in for need not work.
   if (overrides.service_time && asked.scale && asked.scale->slo) {
     asked.scale->slo->service_time = Setting(*overrides.service_time);
+    asked.engine.policy->learns_service_time = false;
   }
+  if (overrides.has_goal && asked.engine.policy) asked.engine.policy->search.reset();
   const auto source = ConnectToPrometheus(config.prometheus);
   const Timestamp now = WallClock();
   std::vector<Inquiry> inquiries = Read(asked, *source, now);
   for (Inquiry& inquiry : inquiries) overrides.apply(inquiry.question);
-  if (!rule.goal_sharers.empty() && !overrides.has_goal) ShareGoal(config, rule, *source, now, inquiries);
+  if (!rule.goal_sharers.empty() && !overrides.has_goal) SplitGroupGoal(config, rule, *source, now, inquiries);
   return inquiries;
 }
 

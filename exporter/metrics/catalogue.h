@@ -30,6 +30,7 @@ inline constexpr Info kTargetLoad{"foresail_target_load", "The load that one rep
 inline constexpr Info kMinReplicas{"foresail_min_replicas", "The fewest replicas that will be asked for."};
 inline constexpr Info kMaxReplicas{"foresail_max_replicas", "The most replicas that will be asked for."};
 inline constexpr Info kCurrentReplicas{"foresail_current_replicas", "The replicas that the workload is set to."};
+inline constexpr Info kStartup{"foresail_startup_seconds", "How long a new replica is taken to need until it serves."};
 inline constexpr Info kHold{"foresail_hold_seconds", "How long a count stays after it was last needed."};
 inline constexpr Info kFloor{"foresail_floor_replicas",
                              "The replicas kept ready for surges that come with no warning."};
@@ -44,6 +45,17 @@ inline constexpr Info kError{"foresail_forecast_error", "The median forecast's r
 inline constexpr Info kNaiveError{"foresail_naive_error",
                                   "The recent mean absolute error of repeating the last value."};
 inline constexpr Info kCoverage{"foresail_forecast_coverage_ratio", "How often a bound has held of late."};
+
+// For each series with a capacity, or with a goal.
+inline constexpr Info kCapacity{"foresail_capacity", "The most load that one replica can carry."};
+inline constexpr Info kCapacitySource{"foresail_capacity_source", "1 for what a learnt capacity rests on."};
+inline constexpr Info kSearchState{"foresail_capacity_search_state", "1 for what the search for capacity is doing."};
+inline constexpr Info kCarried{"foresail_capacity_carried",
+                               "The load that replicas have carried on more than one day."};
+inline constexpr Info kKnee{"foresail_capacity_knee", "The load on each replica at which the goal gives way."};
+inline constexpr Info kLoadPerReplica{"foresail_load_per_replica", "The live load on each ready replica."};
+inline constexpr Info kGoalSignal{"foresail_goal_signal", "The value of the goal's query."};
+inline constexpr Info kGoalLimit{"foresail_goal_limit", "What that must stay below."};
 
 // For each series with a latency goal.
 inline constexpr Info kSloLatency{"foresail_slo_latency_seconds",

@@ -20,6 +20,11 @@ void AddLoad(const Labels& labels, const SeriesStatus& series, MetricsPage& page
   }
 }
 
+Duration StartupOf(const RuleConfig& rule, const SeriesStatus& series) {
+  if (series.workload && series.workload->startup) return *series.workload->startup;
+  return rule.engine.policy ? rule.engine.policy->startup : Policy{}.startup;
+}
+
 void AddForecast(const RuleConfig& rule, const Labels& labels, const SeriesStatus& series, MetricsPage& page) {
   const Forecast& forecast = *series.forecast;
   const Timestamp now = *series.evaluated;
@@ -31,7 +36,7 @@ void AddForecast(const RuleConfig& rule, const Labels& labels, const SeriesStatu
     }
   }
   if (!rule.record.empty()) {
-    const Duration startup = rule.engine.policy.value_or(Policy{}).startup;
+    const Duration startup = StartupOf(rule, series);
     page.Add({rule.record, "The median forecast, one start-up time ahead."}, labels, forecast.At(now + startup).p50);
   }
   for (const ModelShare& share : series.shares) {
@@ -58,6 +63,26 @@ void AddDecision(const Labels& labels, const Workload& workload, const Decision&
   page.Add(metric::kCurrentReplicas, labels, workload.current);
   page.Add(metric::kPrice, labels, decision.price);
   if (decision.tuning) page.Add(metric::kObjectiveOutOfReach, labels, decision.tuning->shortfall.has_value());
+}
+
+void AddFinding(const Labels& labels, const CapacityFinding& finding, MetricsPage& page) {
+  page.Add(metric::kCapacitySource, labels, 1, {{"source", std::string(NameOf(finding.source))}});
+  page.Add(metric::kSearchState, labels, 1, {{"state", std::string(NameOf(finding.state))}});
+  page.Add(metric::kCarried, labels, finding.carried);
+  if (!finding.knee) return;
+  page.Add(metric::kKnee, labels, finding.knee->low, {{"bound", "p10"}});
+  page.Add(metric::kKnee, labels, finding.knee->load, {{"bound", "p50"}});
+  page.Add(metric::kKnee, labels, finding.knee->high, {{"bound", "p90"}});
+}
+
+void AddPods(const RuleConfig& rule, const Labels& labels, const SeriesStatus& series, MetricsPage& page) {
+  const Workload& workload = *series.workload;
+  page.Add(metric::kStartup, labels, Seconds(StartupOf(rule, series)));
+  page.Add(metric::kCapacity, labels, workload.capacity);
+  page.Add(metric::kLoadPerReplica, labels, series.LoadPerReadyReplica());
+  page.Add(metric::kGoalSignal, labels, workload.readings.signal);
+  if (const std::optional<Goal>& goal = rule.engine.policy->goal) page.Add(metric::kGoalLimit, labels, goal->limit);
+  if (series.learnt) AddFinding(labels, *series.learnt, page);
 }
 
 void AddTwin(const Labels& labels, const SeriesStatus& series, MetricsPage& page) {
@@ -92,6 +117,7 @@ void AddRule(const RuleSnapshot& rule, MetricsPage& page) {
     if (series->evaluated) page.Add(metric::kLastEvaluation, labels, UnixSeconds(*series->evaluated));
     if (series->forecast) AddForecast(*rule.config, labels, *series, page);
     if (series->decision) AddDecision(labels, *series->workload, *series->decision, page);
+    if (series->decision) AddPods(*rule.config, labels, *series, page);
     if (series->decision && series->workload->slo) AddTwin(labels, *series, page);
   }
 }

@@ -117,6 +117,9 @@ std::string Figures(const SeriesStatus& series) {
     add_count("Current", series.workload->current);
   }
   add_count("Desired", series.desired);
+  if (series.learnt) add("Capacity", FormatLoad(series.learnt->capacity));
+  if (const auto each = series.LoadPerReadyReplica()) add("Load per replica", FormatLoad(*each));
+  if (series.workload && series.workload->startup) add("Start-up", FormatDuration(*series.workload->startup));
   if (const auto& accuracy = series.accuracy) {
     if (accuracy->naive_error > 0)
       add("Error against naive", fmt::format("{:.2f}", accuracy->error / accuracy->naive_error));
@@ -138,12 +141,12 @@ std::string Card(const RuleSnapshot& rule, const SeriesStatus* series) {
                                                      FormatDuration(engine.StepsToForecast() * engine.step))));
   }
   const bool burst = series->decision && series->decision->burst;
-  return fmt::format("<article><h3>{} {}{}</h3>\n{}{}{}{}<div class=\"charts\" data-chart=\"{}\"></div></article>\n",
-                     series->labels.empty() ? "Total" : EscapeHtml(series->labels.ToString()),
-                     Badge(NameOf(series->state)), burst ? Badge("burst") : "",
-                     Paragraph("problem", series->belief.not_total), Paragraph("why", series->explanation),
-                     Paragraph("note", series->reason), Figures(*series),
-                     EscapeHtml(RenderChartData(*rule.config, *series)));
+  return fmt::format(
+      "<article><h3>{} {}{}</h3>\n{}{}{}{}{}<div class=\"charts\" data-chart=\"{}\"></div></article>\n",
+      series->labels.empty() ? "Total" : EscapeHtml(series->labels.ToString()), Badge(NameOf(series->state)),
+      burst ? Badge("burst") : "", Paragraph("problem", series->belief.not_total),
+      Paragraph("why", series->explanation), Paragraph("note", series->learnt ? Explain(*series->learnt) : ""),
+      Paragraph("note", series->reason), Figures(*series), EscapeHtml(RenderChartData(*rule.config, *series)));
 }
 
 std::string Pager(std::size_t page, std::size_t pages) {

@@ -1,10 +1,10 @@
 #include "kubernetes/import/pods.h"
 
 #include <array>
-#include <cmath>
 
 #include "promql/compose.h"
 #include "promql/write.h"
+#include "remote_read/startup_meter.h"
 
 namespace foresail {
 namespace {
@@ -178,17 +178,11 @@ std::optional<std::string> Pods::ReadyReplicas() const {
   return lookup_.FirstFound(counts);
 }
 
-// A pod that failed its probe long after it started seems to have taken that long, unless its first time is in view.
 std::optional<Duration> Pods::Startup() const {
-  const auto first = [&](std::string_view time) {
-    return fmt::format("min by (pod, uid) (min_over_time({}[2d]))", Selector(time, matchers_));
-  };
-  const auto [kind, name] = Owner(target_);
-  const std::string owned = fmt::format("last_over_time({}[2d])", Selector("kube_pod_owner", With({kind, name})));
-  const std::optional<double> seconds =
-      lookup_.ValueNow(fmt::format("quantile(0.9, {} - {} > 0 < 1800 and on (pod) {})",
-                                   first("kube_pod_status_ready_time"), first("kube_pod_created"), owned));
-  return seconds ? std::optional(std::chrono::seconds(std::lround(*seconds))) : std::nullopt;
+  const WorkloadName workload{target_.name_space, target_.name};
+  StartupMeter meter;
+  meter.Measure(WallClock(), {workload}, [&](const std::string& expr) { return lookup_.History(expr, 0s, 1s); });
+  return meter.Of(workload);
 }
 
 }  // namespace foresail

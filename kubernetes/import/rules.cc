@@ -93,7 +93,8 @@ class RuleWriter {
     }
     AddBounds(metric, load, scale);
     Map rule{{"expr", Yaml::Block{load.expr}}, {"scale", scale}};
-    if (const Duration lead = startup_ + Policy{}.delay; lead > EngineSettings{}.horizon) {
+    // The start-up time is measured as the rule runs, and may grow.
+    if (const Duration lead = startup_ * 3 / 2 + Policy{}.delay; lead > EngineSettings{}.horizon) {
       rule.emplace_back("horizon", FormatDuration(std::chrono::ceil<std::chrono::minutes>(lead)));
     }
     return rule;
@@ -169,7 +170,7 @@ class RuleWriter {
   }
 
   void AddBounds(const ScaledMetric& metric, const Load& load, Map& scale) {
-    scale.emplace_back("startup", FormatDuration(startup_));
+    scale.emplace_back("startup", "auto");
     // The usual window is no choice of the user's, so the hold is left to be tuned.
     const Duration window = autoscaler_.behavior.value_or(HpaBehavior{}).down.window;
     if (window != HpaBehavior{}.down.window) scale.emplace_back("hold", FormatDuration(window));

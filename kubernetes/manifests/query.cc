@@ -86,19 +86,23 @@ std::string Joined(const std::string& setting, const Binding& binding) {
   return Matching(setting, key, Narrow(binding.rule->expr, binding.series));
 }
 
-// PromQL cannot solve a queue, but Foresail has said what a replica may carry. That only grows with more replicas.
-std::string TargetOfTwin(const Binding& binding) {
-  return fmt::format("min({} > 0)", Scraped("foresail_target_load", binding, "last_over_time({}[1d])"));
+std::string LastExported(std::string_view metric, const Binding& binding) {
+  return fmt::format("min({} > 0)", Scraped(metric, binding, "last_over_time({}[1d])"));
 }
 
 std::string Target(const Binding& binding) {
-  if (binding.rule->scale->slo) return TargetOfTwin(binding);
-  const Setting& target = *binding.rule->scale->target;
+  const WorkloadSettings& scale = *binding.rule->scale;
+  // PromQL cannot solve a queue, but Foresail has said what a replica may carry. That only grows with more replicas.
+  if (scale.slo) return LastExported("foresail_target_load", binding);
   // With Foresail gone, nothing chooses a margin below a capacity.
-  if (binding.rule->engine.policy->target_is_capacity)
-    return fmt::format("{:.9g}", kUsualUtilisation * std::get<double>(target));
-  if (const double* constant = std::get_if<double>(&target)) return fmt::to_string(*constant);
-  return fmt::format("min({} > 0 < Inf)", SettingQuery(std::get<std::string>(target), binding));
+  const double share = scale.target ? 1 : kUsualUtilisation;
+  const std::optional<Setting>& setting = scale.Divisor();
+  if (const double* constant = setting ? std::get_if<double>(&*setting) : nullptr)
+    return scale.target ? fmt::to_string(*constant) : fmt::format("{:.9g}", share * *constant);
+  const std::string query =
+      setting ? fmt::format("min({} > 0 < Inf)", SettingQuery(std::get<std::string>(*setting), binding))
+              : LastExported("foresail_capacity", binding);
+  return scale.target ? query : fmt::format("({} * {})", share, query);
 }
 
 // Lines up the later lines of an operand with its first, unless a raw string may span them.

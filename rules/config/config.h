@@ -15,16 +15,16 @@ namespace foresail {
 // A constant, or PromQL that is joined to the load.
 using Setting = std::variant<double, std::string>;
 
-// The service time is the latency that this query gave when the pods had least to do.
-struct QuietLatency {
+// The service time is learnt from the latency that this query gives.
+struct MeasuredLatency {
   std::string expr;
 
-  bool operator==(const QuietLatency&) const = default;
+  bool operator==(const MeasuredLatency&) const = default;
 };
 
 struct SloSettings {
   Slo goal;  // Its service time is the next, for each series.
-  std::variant<Setting, QuietLatency> service_time;
+  std::variant<Setting, MeasuredLatency> service_time;
   std::optional<std::string> ready;  // These four are PromQL, for the twin's Readings.
   std::optional<std::string> busy;
   std::optional<std::string> queue_length;
@@ -44,17 +44,32 @@ struct KubernetesNames {
 
 // Where each workload's figures come from.
 struct WorkloadSettings {
-  std::optional<Setting> target;  // Either this or the next.
+  std::optional<Setting> target;  // This, the next or both, unless there is an slo or the capacity is learnt.
+  std::optional<Setting> capacity;
   std::optional<SloSettings> slo;
   std::optional<Setting> min;
   std::optional<Setting> max;
   std::optional<Setting> current;
   std::optional<Setting> healthy;
   std::optional<Setting> ceiling;
-  std::optional<std::string> ready;   // PromQL.
+  std::optional<std::string> ready;  // PromQL, as are the next two.
+  std::optional<std::string> goal;
+  std::optional<std::string> startup;  // In seconds.
+  bool measures_startup = false;
   std::vector<std::string> match_on;  // Empty: all the labels of the load.
   KubernetesNames names;
   std::optional<int> cpu_backstop;  // A percentage, or 0 for none.
+
+  // What the load is divided by, unless that is learnt or follows from an slo.
+  const std::optional<Setting>& Divisor() const { return target ? target : capacity; }
+
+  // The query for StepSample::signal.
+  std::optional<std::string> Signal() const {
+    const auto* latency = slo ? std::get_if<MeasuredLatency>(&slo->service_time) : nullptr;
+    return latency ? latency->expr : goal;
+  }
+
+  const std::optional<std::string>& Ready() const { return slo && slo->ready ? slo->ready : ready; }
 
   bool operator==(const WorkloadSettings&) const = default;
 };

@@ -6,6 +6,7 @@
 #include "promql/inspect.h"
 #include "promql/load.h"
 #include "rules/config/events.h"
+#include "rules/config/sizing.h"
 #include "rules/config/slo.h"
 
 namespace foresail {
@@ -20,14 +21,6 @@ std::vector<std::string> ParseLabelNames(const YamlValue& list) {
     list.Refuse(fmt::format("\"{}\" is not a label name; write a list, such as [namespace, deployment]", name));
   }
   return names;
-}
-
-double ParseLoad(const YamlValue& value) {
-  if (value.NumberIfAny() <= 0.0) {
-    value.Refuse(fmt::format("{} cannot be {}; write the load that one replica {} carry, above 0", value.key(),
-                             value.Text(), value.key() == "target" ? "should" : "can"));
-  }
-  return value.Number(1e-12, 1e18);
 }
 
 KubernetesNames ParseNames(const YamlValue& section) {
@@ -49,7 +42,6 @@ WorkloadSettings ParseWorkload(const YamlValue& section) {
                             .max = optional("max", 1, kMostReplicas),
                             .current = optional("current", 0, kMostReplicas),
                             .healthy = optional("healthy", 0, 1)};
-  if (const auto target = section.Find("target")) workload.target = ParseSetting(*target, ParseLoad);
   if (const auto percent = section.Find("cpu_backstop")) workload.cpu_backstop = percent->WholeNumber(0, 1'000'000);
   if (const auto ready = section.Find("ready")) workload.ready = ParseExpr(*ready);
   if (const auto ceiling = section.Find("ceiling")) {
@@ -66,10 +58,21 @@ WorkloadSettings ParseWorkload(const YamlValue& section) {
   return workload;
 }
 
-Policy ParsePolicy(const YamlValue& section, const RuleConfig& rule) {
+// One that is measured or queried keeps the default, for a series that has none.
+void ParseStartup(const YamlValue& value, WorkloadSettings& workload, Policy& policy) {
+  if (value.Is("auto")) {
+    workload.measures_startup = true;
+  } else if (value.NumberIfAny() || LooksLikeQuantity(value.Text())) {
+    policy.startup = value.Span(0s, 24h);
+  } else {
+    workload.startup = ParseExpr(value);
+  }
+}
+
+Policy ParsePolicy(const YamlValue& section, RuleConfig& rule) {
   Policy policy{.rate_window = DefaultRateWindow(rule)};
   if (const auto kind = section.Find("policy")) policy.kind = kind->OneOf(kPolicyKinds);
-  if (const auto startup = section.Find("startup")) policy.startup = startup->Span(0s, 24h);
+  if (const auto startup = section.Find("startup")) ParseStartup(*startup, *rule.scale, policy);
   if (const auto delay = section.Find("delay")) policy.delay = delay->Span(0s, 1h);
   policy.FitHoldToLead();
   policy.hold_is_set = section.Find("hold").has_value();
@@ -79,33 +82,10 @@ Policy ParsePolicy(const YamlValue& section, const RuleConfig& rule) {
   if (const auto headroom = section.Find("headroom")) policy.headroom = headroom->Number(0, 4);
   if (const auto rise = section.Find("burst_rise")) policy.burst_rise = rise->Number(0.01, 10);
   if (const auto objective = section.Find("objective")) policy.objective = ParseObjective(*objective);
-  if (const auto capacity = section.Find("capacity")) policy.capacity = capacity->Number(1e-12, 1e18);
 
   WithPlace(section.Find("startup").value_or(section).Place(),
             [&] { CheckLead(policy, rule.engine, "set horizon to"); });
   return policy;
-}
-
-void CheckSizing(const YamlValue& section) {
-  const auto slo = section.Find("slo");
-  const auto target = section.Find("target");
-  if (slo && target) slo->Refuse("target and slo both say how to size; remove one of them");
-  const auto capacity = section.Find("capacity");
-  if (!slo && !target && !capacity) {
-    section.Refuse(
-        "scale needs capacity, target or slo; add `capacity: 70`, `target: 50`, or `slo: {latency: 1s, service_time: "
-        "200ms}`");
-  }
-  if (!capacity) return;
-  if (slo) capacity->Refuse("with an slo, the capacity follows from service_time; remove capacity");
-  if (target && capacity->NumberIfAny() < target->NumberIfAny()) {
-    capacity->Refuse("capacity is below target; write the load at which one replica is saturated");
-  }
-  const auto ceiling = section.Find("ceiling");
-  if (!target && ceiling && ceiling->NumberIfAny() && ceiling->NumberIfAny() <= capacity->NumberIfAny()) {
-    capacity->Refuse(
-        "capacity is not below ceiling, so a load that is pinned would never ask for more; lower capacity");
-  }
 }
 
 }  // namespace
@@ -130,10 +110,10 @@ Setting ParseSetting(const YamlValue& value, const std::function<double(const Ya
 
 void ParseScale(const YamlValue& section, std::optional<double> group_latency, std::span<const Event> shared_events,
                 RuleConfig& rule) {
-  section.AllowKeys({"policy",   "target",  "slo",        "startup",     "delay",         "bound",
-                     "headroom", "hold",    "burst_rise", "rate_window", "min",           "max",
-                     "current",  "healthy", "match_on",   "objective",   "capacity",      "events",
-                     "ready",    "ceiling", "workload",   "hpa",         "scaled_object", "cpu_backstop"});
+  section.AllowKeys({"policy",   "target",        "slo",          "startup", "delay", "bound",   "headroom",
+                     "hold",     "burst_rise",    "rate_window",  "min",     "max",   "current", "healthy",
+                     "match_on", "objective",     "capacity",     "events",  "ready", "ceiling", "workload",
+                     "hpa",      "scaled_object", "cpu_backstop", "goal",    "search"});
   rule.scale = ParseWorkload(section);
   Policy& policy = rule.engine.policy.emplace(ParsePolicy(section, rule));
   if (const auto events = section.Find("events")) {
@@ -141,10 +121,8 @@ void ParseScale(const YamlValue& section, std::optional<double> group_latency, s
     policy.events =
         ParseEvents(*events, rule.engine.calendar.zone(), shared_events, max ? max->NumberIfAny() : std::nullopt);
   }
-  CheckSizing(section);
+  ParseSizing(section, rule.engine.step, *rule.scale, policy);
   if (const auto slo = section.Find("slo")) rule.scale->slo = ParseSlo(*slo, group_latency, policy);
-  policy.target_is_capacity = policy.capacity && !rule.scale->target;
-  if (policy.target_is_capacity) rule.scale->target = Setting(*policy.capacity);
 }
 
 std::string ParseExpr(const YamlValue& value) {

@@ -11,10 +11,10 @@ double SecondsOf(const YamlValue& value) {
   return value.Checked([&] { return ParseLatency(text); });
 }
 
-std::variant<Setting, QuietLatency> ParseServiceTime(const YamlValue& value) {
+std::variant<Setting, MeasuredLatency> ParseServiceTime(const YamlValue& value) {
   if (value.IsMapping()) {
     value.AllowKeys({"estimate_from"});
-    return QuietLatency{ParseExpr(value.Require("estimate_from", "PromQL for the mean latency in seconds"))};
+    return MeasuredLatency{ParseExpr(value.Require("estimate_from", "PromQL for the mean latency in seconds"))};
   }
   if (value.NumberIfAny() || LooksLikeQuantity(value.Text())) return Setting(SecondsOf(value));
   return Setting(ParseExpr(value));
@@ -26,6 +26,7 @@ SloSettings ParseSlo(const YamlValue& section, std::optional<double> group_laten
   section.AllowKeys({"latency", "percentile", "objective", "service_time", "concurrency", "variation", "ready", "busy",
                      "queue_length", "observed_latency"});
   SloSettings slo{.service_time = ParseServiceTime(section.Require("service_time", "200ms"))};
+  policy.learns_service_time = std::holds_alternative<MeasuredLatency>(slo.service_time);
   if (!section.Find("latency")) policy.shared_latency = group_latency;
   slo.goal.latency = policy.shared_latency ? *policy.shared_latency : SecondsOf(section.Require("latency", "1s"));
   if (const auto percentile = section.Find("percentile")) {

@@ -62,6 +62,7 @@ class YamlValue {
   // Our text as a document of its own, in any letter case. An annotation may hold one as JSON.
   YamlValue Embedded() const;
 
+  bool Is(std::string_view word) const { return node_->IsScalar() && Spells(node_->Scalar(), word); }
   bool IsNull() const { return node_->IsNull(); }
   bool IsMapping() const { return node_->IsMap(); }
   // A mapping's values, with merge keys (<<) followed.

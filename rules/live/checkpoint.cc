@@ -48,10 +48,11 @@ Basis BasisOf(const RuleConfig& rule, std::string_view server, const Shard& shar
       ToBytes(std::string(server), shard.index, shard.total, rule.expr, TextOf(scale.healthy), scale.match_on);
   for (const Input& input : rule.inputs) source += ToBytes(input.expr);
   if (scale.ceiling) source += ToBytes(TextOf(scale.ceiling), scale.ready);
-  std::string sizing = TextOf(scale.target);
+  if (rule.engine.Learns()) source += ToBytes(scale.Ready(), scale.Signal());
+  std::string sizing = ToBytes(TextOf(scale.target), TextOf(scale.capacity), scale.startup, scale.measures_startup);
   if (scale.slo) {
-    const auto* quiet = std::get_if<QuietLatency>(&scale.slo->service_time);
-    sizing += ToBytes(scale.slo->goal, quiet ? quiet->expr : TextOf(std::get<Setting>(scale.slo->service_time)));
+    const auto* time = std::get_if<Setting>(&scale.slo->service_time);
+    sizing += ToBytes(scale.slo->goal, time ? TextOf(*time) : "");
   }
   return BasisOf(rule.engine, source, sizing);
 }

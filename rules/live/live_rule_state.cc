@@ -59,7 +59,6 @@ void LiveRule::Inherit(LiveRule& predecessor) {
   CheckSuits(state.progress, *config_, basis_, clock_.Now());
   // A new policy must first be told of the step that is not yet whole.
   history_read_ = had_history && state.progress.basis.policy == basis_.policy;
-  if (history_read_) reader_.TakeEstimates(predecessor.reader_);
   GoOnFrom(std::move(state));
   if (history_read_) engine_->CompleteHistory(progress_.position.next);
 }

@@ -29,13 +29,15 @@ PodHistory::PodHistory(const RuleConfig& rule, RuleReader& reader, const TimeGri
   };
   using enum Join::Unlabelled;
   const bool counts_vary = scale.current && std::holds_alternative<std::string>(*scale.current);
-  if (counts != Counts::kNone && counts_vary) read("current", scale.current, kOnlyItsMatch);
-  if (counts == Counts::kReplicasAndReady || scale.ceiling) {
-    read("ready", scale.slo && scale.slo->ready ? scale.slo->ready : scale.ready, kOnlyItsMatch);
-  }
+  const bool learns = rule.engine.Learns();
+  if ((counts != Counts::kNone || learns) && counts_vary) read("current", scale.current, kOnlyItsMatch);
+  if (counts == Counts::kReplicasAndReady || scale.ceiling || learns) read("ready", scale.Ready(), kOnlyItsMatch);
+  if (learns) read("signal", scale.Signal(), kOnlyItsMatch);
+  const bool searches = rule.engine.policy->search.has_value();
+  if (searches && !scale.goal) read("max", scale.max, kEveryLoad);
   if (!scale.ceiling) return;
   read("ceiling", scale.ceiling, kEveryLoad);
-  read("target", scale.target, kEveryLoad);
+  read("target", searches ? Setting(0.0) : scale.Divisor(), kEveryLoad);
 }
 
 std::vector<double> PodHistory::ValuesOf(const std::string& key, const Labels& load) {
@@ -56,10 +58,15 @@ void PodHistory::Describe(const Labels& load, std::span<StepSample> samples) {
   const std::vector<double> ready = ValuesOf("ready", load);
   const std::vector<double> ceiling = ValuesOf("ceiling", load);
   const std::vector<double> target = ValuesOf("target", load);
+  const std::vector<double> signal = ValuesOf("signal", load);
+  const std::vector<double> max = ValuesOf("max", load);
   for (std::size_t i = 0; i < samples.size(); ++i) {
     const std::size_t now = i + earlier_steps_;
     samples[i].replicas = current[now];
     samples[i].ready = ready[now];
+    samples[i].signal = signal[now];
+    samples[i].max = max[now];
+    samples[i].ceiling = ceiling[now];
     double fewest = kGap;
     double most = kGap;
     for (const double count : std::span(ready).subspan(i, earlier_steps_ + 1)) {

@@ -9,14 +9,14 @@ namespace foresail {
 // there leaves gaps.
 class PodHistory {
  public:
-  // What to read, beside what a ceiling needs.
+  // What to read, beside what a ceiling or a learner needs.
   enum class Counts { kNone, kReplicas, kReplicasAndReady };
 
   // `grid` has one instant in each step. Throws ReadError.
   PodHistory(const RuleConfig& rule, RuleReader& reader, const TimeGrid& grid, Counts counts,
              const std::stop_token& stop);
 
-  // Sets each sample's `replicas`, `ready` and `pinned`.
+  // Sets all that each sample says of the pods.
   void Describe(const Labels& load, std::span<StepSample> samples);
 
  private:

@@ -30,7 +30,7 @@ std::size_t IndexBy(const TimeGrid& grid, Timestamp time) {
 }  // namespace
 
 RuleReader::RuleReader(const RuleConfig& rule, SeriesSource& source, Shard shard)
-    : rule_(rule), source_(source), shard_(shard), lag_meter_(rule, source), service_times_(rule) {}
+    : rule_(rule), source_(source), shard_(shard), lag_meter_(rule, source), startups_(rule) {}
 
 std::vector<GridSeries> RuleReader::Read(const std::string& expr, const TimeGrid& grid, const std::stop_token& stop) {
   return source_.Read({expr, grid, JoinedSeriesLimit(rule_)}, stop);
@@ -118,15 +118,15 @@ std::vector<std::string> RuleReader::Warnings() const {
 }
 
 void RuleReader::AttachWorkloads(Timestamp now, std::vector<LiveSample>& samples, const std::stop_token& stop) {
-  if (rule_.scale->slo && std::holds_alternative<QuietLatency>(rule_.scale->slo->service_time)) {
-    service_times_.Refresh(now, [&](const std::string& expr, const TimeGrid& grid) { return Read(expr, grid, stop); });
-  }
-  WorkloadResolver resolver(*rule_.scale, service_times_, [&](const std::string& expr) {
+  WorkloadResolver resolver(*rule_.scale, [&](const std::string& expr) {
     // A rate in a setting is likely to be as late as the load's.
     const Duration lag = lags()->Greatest();
     return Read(expr, {lag > 0s && RateWindowOf(expr) ? now - lag : now, 1s, 1}, stop);
   });
   for (LiveSample& sample : samples) resolver.Resolve(sample);
+  if (rule_.scale->measures_startup)
+    startups_.Attach(now, samples, [&](const std::string& expr) { return Read(expr, {now, 1s, 1}, stop); });
+  for (LiveSample& sample : samples) FitStartupToHorizon(rule_, sample);
 }
 
 }  // namespace foresail

@@ -8,8 +8,8 @@
 #include "remote_read/source.h"
 #include "rules/config/config.h"
 #include "rules/live/lag_meter.h"
-#include "rules/live/service_times.h"
 #include "rules/live/shard.h"
+#include "rules/live/startups.h"
 
 namespace foresail {
 
@@ -39,9 +39,6 @@ class RuleReader {
   // Any other query of the rule's. Throws ReadError.
   std::vector<GridSeries> Read(const std::string& expr, const TimeGrid& grid, const std::stop_token& stop);
 
-  // From a reader of the same load and service time, to save reading them again.
-  void TakeEstimates(RuleReader& other) { service_times_.Take(other.service_times_); }
-
   // How many series the last live read found, with other shards'.
   std::size_t series_found() const { return series_found_; }
 
@@ -62,7 +59,7 @@ class RuleReader {
   std::mutex unwanted_mutex_;
   Unwanted unwanted_;  // As of the last live read.
   LagMeter lag_meter_;
-  ServiceTimeEstimates service_times_;
+  Startups startups_;
 };
 
 }  // namespace foresail

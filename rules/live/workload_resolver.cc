@@ -23,18 +23,19 @@ constexpr std::array<ReadingKey, 4> kReadingKeys{
 
 }  // namespace
 
-WorkloadResolver::WorkloadResolver(const WorkloadSettings& settings, ServiceTimeEstimates& estimates,
-                                   const Lookup& lookup)
-    : settings_(settings), estimates_(estimates) {
+WorkloadResolver::WorkloadResolver(const WorkloadSettings& settings, const Lookup& lookup) : settings_(settings) {
   LookUp("target", settings.target, lookup);
+  LookUp("capacity", settings.capacity, lookup);
   LookUp("min", settings.min, lookup);
   LookUp("max", settings.max, lookup);
   LookUp("current", settings.current, lookup);
   LookUp("healthy", settings.healthy, lookup);
-  if (settings.ceiling) {
-    if (const auto* expr = std::get_if<std::string>(&*settings.ceiling)) LookUpReading("ceiling", *expr, lookup);
+  if (const auto* expr = settings.ceiling ? std::get_if<std::string>(&*settings.ceiling) : nullptr)
+    LookUpReading("ceiling", *expr, lookup);
+  if (settings.ceiling || settings.goal || !(settings.Divisor() || settings.slo))
     LookUpReading("ready", *settings.ready, lookup);
-  }
+  if (settings.goal) LookUpReading("goal", *settings.goal, lookup);
+  if (settings.startup) LookUpReading("startup", *settings.startup, lookup);
   if (!settings.slo) return;
   if (const auto* time = std::get_if<Setting>(&settings.slo->service_time)) LookUp("service_time", *time, lookup);
   for (const ReadingKey& key : kReadingKeys) {
@@ -44,7 +45,8 @@ WorkloadResolver::WorkloadResolver(const WorkloadSettings& settings, ServiceTime
 
 void WorkloadResolver::LookUpReading(const std::string& key, const std::string& expr, const Lookup& lookup) try {
   if (!read_failure_.empty()) return;
-  const auto unlabelled = key == "ceiling" ? Join::Unlabelled::kEveryLoad : Join::Unlabelled::kOnlyItsMatch;
+  const auto unlabelled =
+      key == "ceiling" || key == "startup" ? Join::Unlabelled::kEveryLoad : Join::Unlabelled::kOnlyItsMatch;
   joins_.try_emplace(key, lookup(expr), settings_.match_on, unlabelled);
 } catch (const ReadError& error) {
   failed_readings_.push_back(fmt::format("{} could not be read: {}", key, error.what()));
@@ -70,7 +72,10 @@ void WorkloadResolver::Resolve(LiveSample& sample) {
     sample.workload = WorkloadOf(sample.labels);
     sample.unmatched = failed_readings_;
     sample.notes.clear();
-    sample.workload->readings = ReadingsOf(sample.labels, settings_.slo ? sample.unmatched : sample.notes);
+    const bool needs_readings = settings_.slo || settings_.goal || !settings_.Divisor();
+    sample.workload->readings = ReadingsOf(sample.labels, needs_readings ? sample.unmatched : sample.notes);
+    sample.workload->readings.signal = SignalOf(sample);
+    sample.workload->startup = StartupOf(sample);
     sample.workload->ceiling = CeilingOf(sample);
   } catch (const InputError& error) {
     sample.problem = error.what();
@@ -79,10 +84,15 @@ void WorkloadResolver::Resolve(LiveSample& sample) {
 
 Workload WorkloadResolver::WorkloadOf(const Labels& load) {
   Workload workload;
+  if (settings_.capacity) workload.capacity = LoadOf("capacity", *settings_.capacity, load);
   if (settings_.slo) workload.slo = SloOf(load);
-  workload.target = workload.slo ? workload.slo->service.Saturation() : ValueOf("target", *settings_.target, load);
-  if (!IsLoad(workload.target) || workload.target == 0) {
-    throw InputError(fmt::format("target is {}; make its query give a number above 0", workload.target));
+  // One that is yet to be learnt is 0.
+  workload.target = settings_.target ? LoadOf("target", *settings_.target, load) : workload.capacity.value_or(0);
+  if (settings_.slo && !settings_.Signal()) workload.target = workload.slo->service.Saturation();
+  if (settings_.capacity && std::holds_alternative<std::string>(*settings_.capacity) &&
+      workload.capacity < workload.target) {
+    throw InputError(
+        fmt::format("capacity {} is below target {}; correct one of them", *workload.capacity, workload.target));
   }
   if (settings_.min) workload.min = CountOf("min", *settings_.min, load, 0);
   if (settings_.max) workload.max = CountOf("max", *settings_.max, load, 1);
@@ -94,10 +104,16 @@ Workload WorkloadResolver::WorkloadOf(const Labels& load) {
   return workload;
 }
 
+double WorkloadResolver::LoadOf(const std::string& key, const Setting& setting, const Labels& load) {
+  const double value = ValueOf(key, setting, load);
+  if (IsLoad(value) && value > 0) return value;
+  throw InputError(fmt::format("{} is {}; make its query give a number above 0", key, value));
+}
+
 Slo WorkloadResolver::SloOf(const Labels& load) {
   Slo slo = settings_.slo->goal;
   const auto* setting = std::get_if<Setting>(&settings_.slo->service_time);
-  slo.service.time = setting ? ValueOf("service_time", *setting, load) : estimates_.Of(load);
+  if (setting) slo.service.time = ValueOf("service_time", *setting, load);
   if (IsLatency(slo.service.time)) return slo;
   throw InputError(fmt::format("service_time is {}; make its query give seconds, above 0", slo.service.time));
 }
@@ -107,6 +123,27 @@ Readings WorkloadResolver::ReadingsOf(const Labels& load, std::vector<std::strin
   Readings readings;
   for (const ReadingKey& key : kReadingKeys) readings.*key.value = ReadingOf(key.name, load, unmatched);
   return readings;
+}
+
+std::optional<double> WorkloadResolver::SignalOf(LiveSample& sample) {
+  const auto join = joins_.find("goal");
+  if (join == joins_.end()) return std::nullopt;
+  const auto matches = join->second.Matches(sample.labels);
+  if (const double signal = matches.size() == 1 ? AsSignal(matches.front()->values.front()) : kGap; !std::isnan(signal))
+    return signal;
+  // With no requests, a latency or a ratio has no value.
+  if (sample.load == 0) return std::nullopt;
+  sample.unmatched.push_back(matches.size() > 1 ? "goal " + join->second.DescribeMismatch(sample.labels)
+                                                : "goal has no value; check its labels against match_on, and that it "
+                                                  "is not NaN. For a ratio of errors that may have no "
+                                                  "series, add `or 0 * (...)` with the load in the brackets");
+  return std::nullopt;
+}
+
+std::optional<Duration> WorkloadResolver::StartupOf(LiveSample& sample) {
+  const std::optional<double> seconds = ReadingOf("startup", sample.labels, sample.unmatched);
+  if (!seconds) return std::nullopt;
+  return std::chrono::seconds(std::lround(std::min(*seconds, Seconds(std::chrono::days(1)))));
 }
 
 std::optional<double> WorkloadResolver::ReadingOf(const std::string& key, const Labels& load,
@@ -119,6 +156,8 @@ std::optional<double> WorkloadResolver::ReadingOf(const std::string& key, const 
     return std::nullopt;
   }
   const double value = matches.front()->values.front();
+  if (key == "startup" && !IsLoad(value))
+    unmatched.push_back(fmt::format("startup is {}; make its query give seconds", value));
   return IsLoad(value) ? std::optional(value) : std::nullopt;
 }
 

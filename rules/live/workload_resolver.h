@@ -5,7 +5,6 @@
 #include "engine/samples.h"
 #include "rules/config/config.h"
 #include "rules/live/join.h"
-#include "rules/live/service_times.h"
 
 namespace foresail {
 
@@ -15,8 +14,8 @@ class WorkloadResolver {
   // The instant's result of some PromQL. May throw ReadError.
   using Lookup = std::function<std::vector<GridSeries>(const std::string& expr)>;
 
-  // `settings` and `estimates` must outlive it. Makes all its lookups at once.
-  WorkloadResolver(const WorkloadSettings& settings, ServiceTimeEstimates& estimates, const Lookup& lookup);
+  // `settings` must outlive it. Makes all its lookups at once.
+  WorkloadResolver(const WorkloadSettings& settings, const Lookup& lookup);
 
   // Sets the sample's workload, or else its problem.
   void Resolve(LiveSample& sample);
@@ -26,14 +25,16 @@ class WorkloadResolver {
   void LookUpReading(const std::string& key, const std::string& expr, const Lookup& lookup);
   std::optional<double> ReadingOf(const std::string& key, const Labels& load, std::vector<std::string>& unmatched);
   std::optional<double> CeilingOf(LiveSample& sample);
+  std::optional<double> SignalOf(LiveSample& sample);
+  std::optional<Duration> StartupOf(LiveSample& sample);
   Workload WorkloadOf(const Labels& load);
+  double LoadOf(const std::string& key, const Setting& setting, const Labels& load);
   Slo SloOf(const Labels& load);
   Readings ReadingsOf(const Labels& load, std::vector<std::string>& unmatched);
   double ValueOf(const std::string& key, const Setting& setting, const Labels& load);
   int CountOf(const std::string& key, const Setting& setting, const Labels& load, int least);
 
   const WorkloadSettings& settings_;
-  ServiceTimeEstimates& estimates_;
   std::map<std::string, Join> joins_;  // By key.
   std::string read_failure_;
   std::vector<std::string> failed_readings_;

@@ -148,6 +148,39 @@ groups:
           description: A workload of rule {{ $labels.rule }} has missed its objective on several days.
           runbook: docs/alerts.md#foresailobjectiveoutofreach
 
+      - alert: ForesailCapacityFell
+        expr: |
+          min without (instance, pod, __type__, __unit__) (
+            foresail_capacity / ignoring (__type__, __unit__) max_over_time(foresail_capacity[6h]) < 0.85
+            and ignoring (source, __type__, __unit__) foresail_capacity_source{source="knee"})
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A replica carries much less than it did, as after a slower release.
+          description: A workload of rule {{ $labels.rule }} has {{ $value | humanizePercentage }} of its former capacity.
+          runbook: docs/alerts.md#foresailcapacityfell
+
+      - alert: ForesailGoalBroken
+        expr: |
+          max without (instance, pod, __type__, __unit__) (
+            foresail_goal_signal > ignoring (__type__, __unit__) foresail_goal_limit)
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: A goal stays broken, though replicas were added.
+          description: The signal of a workload of rule {{ $labels.rule }} is {{ $value | humanize }}.
+          runbook: docs/alerts.md#foresailgoalbroken
+
+      - alert: ForesailGoalMissing
+        expr: |
+          group without (instance, pod, state, __type__, __unit__) (foresail_capacity_search_state{state="goal_missing"})
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: A goal has no value, so a slower release would go unnoticed.
+          description: The goal or the ready count of a workload of rule {{ $labels.rule }} is missing.
+          runbook: docs/alerts.md#foresailgoalmissing
+
       # Few requests make the observed latency noisy, and near saturation a small error in the load is a large one in
       # the wait. A large pool may be over 90% busy and yet far from that, which its short wait shows.
       - alert: ForesailTwinDrift

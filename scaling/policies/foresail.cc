@@ -35,9 +35,7 @@ double HighestPlausible(const Observation& seen, const Distribution& peak) {
 }
 
 // A target leaves room below the capacity, and a rare load may use it.
-double WithinCapacity(const Policy& policy, const Workload& workload, double load) {
-  return load * workload.target / Capacity(policy, workload);
-}
+double WithinCapacity(const Workload& workload, double load) { return load * workload.target / Capacity(workload); }
 
 // With a target, noise makes nothing late, and so has no price. Yet each of its peaks would start a replica.
 double WithinNoise(const Band& peak) {
@@ -67,25 +65,25 @@ LoadPlan Planner::For(const Margin& margin) const {
 LoadPlan Planner::Reactive(double utilisation) const {
   constexpr double kHpaBand =
       1.1 / 0.9;  // An HPA ignores a tenth either way. No shortfall is allowed here, so all lies above.
-  const double load = ReactiveLoad(policy_, seen_, utilisation);
+  const double load = ReactiveLoad(seen_, utilisation);
   return {load, HasRoomAboveTarget() ? kHpaBand * load : 0};
 }
 
 LoadPlan Planner::Priced(double price) const {
   constexpr double kKeepingOverStarting = 2;  // A replica that runs has had its start paid for.
-  const auto at = [&](double a_price) { return WithinCapacity(policy_, seen_.workload, risk_.CheapestLevel(a_price)); };
+  const auto at = [&](double a_price) { return WithinCapacity(seen_.workload, risk_.CheapestLevel(a_price)); };
   // Replicas that were always busy would set off the CPU backstop.
   const double least = peak_.median() * (policy_.target_is_capacity ? 100.0 / kHighestCpuBackstop : 1);
   // After a dip the forecast may lag. Running replicas then keep their margin over the live load.
-  const double lag = WithinCapacity(policy_, seen_.workload, peak_.median() - forecast_peak_.median());
+  const double lag = WithinCapacity(seen_.workload, peak_.median() - forecast_peak_.median());
   const double kept = at(std::max(kUsualPrice, kKeepingOverStarting * price)) + lag;
   return {std::max(least, at(price)), std::max(kept, HasRoomAboveTarget() ? WithinNoise(peak_.band()) : 0)};
 }
 
-bool Planner::HasRoomAboveTarget() const { return seen_.workload.target < Capacity(policy_, seen_.workload); }
+bool Planner::HasRoomAboveTarget() const { return seen_.workload.target < Capacity(seen_.workload); }
 
-double ReactiveLoad(const Policy& policy, const Observation& seen, double utilisation) {
-  return std::max(seen.load, WithinCapacity(policy, seen.workload, seen.load / utilisation));
+double ReactiveLoad(const Observation& seen, double utilisation) {
+  return std::max(seen.load, WithinCapacity(seen.workload, seen.load / utilisation));
 }
 
 }  // namespace foresail

@@ -33,6 +33,6 @@ class Planner {
 };
 
 // What to size for, so that the live load takes this share of the replicas' capacity.
-double ReactiveLoad(const Policy& policy, const Observation& seen, double utilisation);
+double ReactiveLoad(const Observation& seen, double utilisation);
 
 }  // namespace foresail

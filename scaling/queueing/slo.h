@@ -50,8 +50,9 @@ struct Readings {
   std::optional<double> busy;          // Pods.
   std::optional<double> queue_length;  // Requests that wait.
   std::optional<double> latency;       // The mean or the percentile, as in the goal.
+  std::optional<double> signal;        // What a `goal` limits.
 
-  void Persist(auto& archive) { archive(ready, busy, queue_length, latency); }
+  void Persist(auto& archive) { archive(ready, busy, queue_length, latency, signal); }
 };
 
 }  // namespace foresail

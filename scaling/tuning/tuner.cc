@@ -92,7 +92,7 @@ void Tuner::Follow(const Policy& policy, Observation seen, Duration startup) {
     shadows_[i].Follow(wish, end, startup);
     if (i == best_) quick_start_.Follow(wish, end, 0s);
   }
-  const int by_hpa = size(ReactiveLoad(policy, seen, kUsualHpaUtilisation));
+  const int by_hpa = size(ReactiveLoad(seen, kUsualHpaUtilisation));
   usual_hpa_.Follow({.needed = by_hpa, .hold = 5min}, end, startup);
 }
 

@@ -97,6 +97,12 @@ Advice Advise(const Replay& replay, const SeriesReplay& series) {
         "A CPU percentage here is of {} a replica, which may be the limit; give --hpa to make it of the request.",
         FormatLoad(series.course.model.capacity)));
   }
+  if (series.learnt) {
+    sentences.push_back(
+        fmt::format("All this takes a replica to saturate at {}, which is what the history shows. A search for "
+                    "more needs real replicas; give --capacity to see what it might find.",
+                    FormatLoad(series.course.model.capacity)));
+  }
   if (series.capacity_is_a_guess) {
     sentences.push_back(fmt::format("All this takes a replica to saturate at {}; give --capacity if you know better.",
                                     FormatLoad(series.course.model.capacity)));

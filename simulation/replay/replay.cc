@@ -17,7 +17,7 @@ using Progress = std::function<void(std::string_view, double)>;
 Course CourseOf(const Recording& recording, const ReplaySettings& settings, const Labels& labels,
                 const Replay& replay) {
   const Workload& workload = settings.workloads.at(labels);
-  const Policy& policy = replay.policy;
+  const Policy policy = PolicyFor(replay.policy, workload);
   Course course{.start = replay.start, .model = ModelOf(policy, workload), .min = workload.min, .max = workload.max};
   course.model.metrics_delay = settings.metrics_delay;
   if (const auto own = settings.own_hpas.find(labels); own != settings.own_hpas.end() && own->second.cpu_request) {
@@ -65,7 +65,13 @@ class Pilot {
     for (const SeriesStatus& status : statuses) {
       if (i == samples_.size() || status.labels != samples_[i].labels) continue;
       SeriesReplay& series = replay_.series[i];
-      if (!trials_[i]) trials_[i].emplace(series.course, Backstop(series.course), *status.desired);
+      if (!trials_[i]) {
+        const Course& course = series.course;
+        const int usual = ReplicasFor(course.seen.front(), kUsualUtilisation * course.model.capacity);
+        trials_[i].emplace(course, Backstop(course),
+                           status.desired.value_or(std::clamp(usual, course.min, course.max)));
+      }
+      series.learnt = status.learnt;
       if (status.decision && status.decision->tuning) series.shortfall = status.decision->tuning->shortfall;
       trials_[i]->Tick(status.desired);
       Note(trials_[i++]->trial(), series.runs[run_]);
@@ -82,7 +88,7 @@ class Pilot {
     const int ready =
         run.ready[std::max<std::int64_t>(0, std::ssize(run.ready) - StepsIn(replay_.policy.delay, kTick))];
     workload.readings.ready = ready;
-    sample.load = std::min(sample.load, std::max(ready, 1) * Capacity(replay_.policy, workload));
+    sample.load = std::min(sample.load, std::max(ready, 1) * Capacity(workload));
   }
 
   int Backstop(const Course& course) const {
@@ -210,7 +216,7 @@ Replay RunReplay(const Recording& recording, const ReplaySettings& settings, con
         replay.series.emplace_back(SeriesReplay{labels, CourseOf(recording, settings, labels, replay)});
     const auto own = settings.own_hpas.find(labels);
     series.cpu_is_of_ceiling = workload.ceiling && (own == settings.own_hpas.end() || !own->second.cpu_request);
-    series.capacity_is_a_guess = !workload.slo && !workload.ceiling && !replay.policy.capacity;
+    series.capacity_is_a_guess = !workload.slo && !workload.ceiling && !workload.capacity;
     const StepIndex first = StepAt(replay.start, step);
     const double each = 1 / static_cast<double>(recording.end() - first);
     for (StepIndex i = first; i < recording.end(); ++i) {

@@ -45,7 +45,8 @@ struct SeriesReplay {
   std::optional<TriedHpa> best_hpa;       // The cheapest that serves as well as `foresail`.
   std::optional<TriedHpa> objective_hpa;  // The cheapest that meets the objective.
   std::vector<TriedHpa> frontier;
-  std::optional<Shortfall> shortfall;  // As `foresail` judged itself at the end.
+  std::optional<Shortfall> shortfall;     // As `foresail` judged itself at the end.
+  std::optional<CapacityFinding> learnt;  // Likewise.
   bool capacity_is_a_guess = false;
   bool cpu_is_of_ceiling = false;    // As the request is not known.
   double gap_share = 0;              // Of the steps, those in which an earlier sample was held.

@@ -49,8 +49,12 @@ std::string DescribeScope(const Replay& replay) {
                            : replay.policy.target_is_capacity
                                ? "All load is late while it is past the capacity of the ready pods."
                                : "Load beyond the capacity of the ready pods is late.";
+  const auto startup_of = [](const SeriesReplay& series) { return series.course.model.startup; };
+  const auto [quickest, slowest] = std::ranges::minmax_element(replay.series, {}, startup_of);
+  std::string startup = FormatDuration(startup_of(*quickest));
+  if (startup_of(*slowest) > startup_of(*quickest)) startup += " to " + FormatDuration(startup_of(*slowest));
   return fmt::format("Simulated from {} to {}, with pods that take {} to start. {}", FormatTime(replay.start),
-                     FormatTime(replay.end), FormatDuration(replay.policy.startup), late);
+                     FormatTime(replay.end), startup, late);
 }
 
 std::vector<Run> Totals(const Replay& replay) {

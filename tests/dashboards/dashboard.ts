@@ -3,6 +3,7 @@ import type * as grafana from "@grafana/schema";
 import type { Options as Stat } from "@grafana/schema/dist/esm/raw/composable/stat/panelcfg/x/StatPanelCfg_types.gen";
 import type { Options as Table } from "@grafana/schema/dist/esm/raw/composable/table/panelcfg/x/TablePanelCfg_types.gen";
 import type { Options as Graph } from "@grafana/schema/dist/esm/raw/composable/timeseries/panelcfg/x/TimeSeriesPanelCfg_types.gen";
+import type * as xy from "@grafana/schema/dist/esm/raw/composable/xychart/panelcfg/x/XYChartPanelCfg_types.gen";
 
 // JSON holds an enum's values, not its members.
 type Plain<T> = T extends string ? `${T}` : T extends object ? { [K in keyof T]: Plain<T[K]> } : T;
@@ -36,6 +37,7 @@ export type Dashboard = Plain<
     panels: (
       | Panel<"timeseries", Graph, grafana.GraphFieldConfig>
       | Panel<"table", Table, grafana.TableFieldOptions>
+      | Panel<"xychart", xy.Options, xy.FieldConfig>
       | Panel<"stat", Stat, never>
     )[];
   }

@@ -32,6 +32,9 @@ def generated_fleet():
     def wave(offset):
         return 100 + 50 * math.sin(offset * math.tau / 3600) + noise.gauss(0, 15)
 
+    def ripple(offset):
+        return 100 + 30 * math.sin(offset * math.tau / 3600)
+
     loads = {"web": (wave, 3), "short": (lambda _: 240, 22), "spare": (lambda _: 20, 9), "capped": (lambda _: 900, 40)}
     history = {}
     for name, (load, replicas) in loads.items():
@@ -43,12 +46,17 @@ def generated_fleet():
     history["walk"] = gauge(walk, DAY, 60, future=0)
     for metric, value in {"calls": 40, "pods": 10, "latency": 0.4, "waiting": 30}.items():
         history[f'{metric}{{namespace="shop",deployment="api"}}'] = gauge(lambda _, v=value: v, DAY, 60, future=0)
+    cart = {"orders": ripple, "serving": lambda _: 10, "seconds": lambda offset: 1 / (20 - ripple(offset) / 10)}
+    for metric, value_at in cart.items():
+        history[f'{metric}{{namespace="shop",deployment="cart"}}'] = gauge(value_at, 2 * DAY, 60, future=0)
     return history
 
 
 SCALE = {"target": 10, "max": 40, "hold": "0s", "current": "replicas"}
 SLO = {"latency": "250ms", "service_time": "200ms", "observed_latency": "latency", "queue_length": "waiting"}
+AUTO = {"capacity": "auto", "ready": "serving", "goal": {"query": "seconds", "below": "300ms"}}
 RULES = [
+    {"name": "auto", "expr": "orders", "model": "naive", "scale": AUTO},
     {"name": "requests", "expr": "load", "model": "linear", "ahead": ["1s", "5m"], "scale": SCALE},
     {"name": "queue", "expr": "queue", "model": "holt", "ahead": ["1s"], "scale": {"target": 100, "current": 2}},
     {"name": "walk", "expr": "walk", "model": "naive"},
@@ -139,8 +147,8 @@ def check_the_fleet_and_the_alerts_name_the_right_workloads(prometheus):
     assert [row["metric"]["namespace"] for row in view.ask(table["targets"][0], table)] == ["shop"]  # For its link.
     assert ("capped", 90 / 40) in view.rows("At risk: nearest to max")
     assert [name for name, _ in view.rows("At risk: no forecast")] == ["new"]
-    assert [name for name, _ in view.rows("Worst against naive")] == ["queue", "walk", "web"]
-    assert (view.last("Series"), view.last("Spare replicas"), view.last("Stale")) == (9, 7, 0)
+    assert [name for name, _ in view.rows("Worst against naive")] == ["cart", "queue", "walk", "web"]
+    assert (view.last("Series"), view.last("Spare replicas"), view.last("Stale")) == (10, 7, 0)
     for alert, label in {
         "ForesailForecastAboveMax": 'deployment="capped"',
         "ForesailScaleDownNotFollowed": 'deployment="spare"',

@@ -168,6 +168,7 @@ def test_the_fallback_joins_settings_as_foresail_does(tmp_path, generate):
         'tier_target{tier="gold"}': 40,
         'tier_target{tier="tin"}': 1,
         "one_target": 20,
+        f'foresail_capacity{{{WEB},rule="requests",instance="a"}}': 20,
     }
     cases = [
         (rule(target="target"), "4"),
@@ -180,6 +181,8 @@ def test_the_fallback_joins_settings_as_foresail_does(tmp_path, generate):
         (rule(target="no_such_target"), "2"),
         (rule(headroom=0.5), "18"),
         (rule(target=None, capacity=10), "18"),
+        (rule(target=None, capacity="one_target * 2"), "5"),
+        (rule(target=None, capacity="auto", ready="replicas"), "9"),
         (rule(current=None), "31"),
         (rule(current=5), "31"),
         (rule(current="max(replicas)"), None),

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -112,7 +113,9 @@ def test_a_consumer_is_sized_for_its_arrivals_at_the_pace_it_has_shown(shop):
 
 
 def test_the_start_up_is_measured(shop):
-    assert [rule["scale"]["startup"] for rule in shop.rules.values()] == ["1m", "4m", "2m"]
+    assert {rule["scale"]["startup"] for rule in shop.rules.values()} == {"auto"}
+    checked = json.loads(run("check", "--config.file", shop.file, "--live", "--format", "json").stdout)["rules"]
+    assert [re.findall(r"pods take (\w+) to start", str(rule["notes"])) for rule in checked] == [["1m"], ["4m"], ["2m"]]
 
 
 def test_serve_counts_the_sidecar_and_names_the_workload(shop, tmp_path):

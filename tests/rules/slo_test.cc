@@ -86,6 +86,17 @@ TEST_F(Goal, EstimatesTheServiceTimeWithoutFeedingBack) {
   EXPECT_THAT(Play(2h), Each(12));
 }
 
+TEST_F(Goal, LeavesAnOutageOutOfTheServiceTime) {
+  const auto load = [](Timestamp t) { return 250 + 50 * std::sin(UnixSeconds(t) / 7200); };
+  SetLoad(load);
+  Set("pods", 10);
+  source->series["seen"][{}] = [&, outage = now - 6h](Timestamp t) {
+    return 1 / (50 - load(t) / 10) + (t > outage && t < outage + 4h ? 2 : 0);
+  };
+  StartWith("latency: 500ms, service_time: {estimate_from: seen}, ready: pods");
+  EXPECT_NEAR(Series().workload->slo->service.time, 0.02, 0.001);
+}
+
 TEST_F(Goal, UnderTheTwinPolicyIsSizedForHoltsProjection) {
   SetLoad([start = now](Timestamp t) { return 50 + std::max(0.0, Seconds(t - start)); });
   StartWith("latency: 1s, service_time: 200ms", "policy: twin");

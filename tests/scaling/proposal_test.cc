@@ -25,10 +25,11 @@ TEST(Propose, SizesForTheForecastByPolicy) {
     const char* name;
     Policy policy;
     std::optional<int> want;
+    std::optional<double> capacity;
   } cases[] = {
       {"a rare load may use the room above the target", {}, 11},
-      {"unless there is none", {.capacity = 10}, 15},
-      {"the median never does", {.capacity = 100}, 10},
+      {"unless there is none", {}, 15, 10},
+      {"the median never does", {}, 10, 100},
       {"the peak of p90 within startup and delay", {.bound = Bound::kP90}, 13},
       {"another bound", {.bound = Bound::kP99}, 15},
       {"slower pods look further", {.startup = 3min, .bound = Bound::kP90}, 30},
@@ -38,26 +39,30 @@ TEST(Propose, SizesForTheForecastByPolicy) {
       {"reactive has none", {.kind = kReactive}, std::nullopt},
   };
   for (const auto& c : cases) {
-    EXPECT_EQ(Propose(c.policy, {.load = 50, .workload = kWorkload, .forecast = &forecast}, {}).predictive, c.want)
+    Workload workload = kWorkload;
+    workload.capacity = c.capacity;
+    EXPECT_EQ(Propose(c.policy, {.load = 50, .workload = workload, .forecast = &forecast}, {}).predictive, c.want)
         << c.name;
   }
 }
 
 TEST(Propose, KeepsAMarginBelowACapacityAlone) {
-  const Policy policy{.capacity = 10, .target_is_capacity = true};
+  const Policy policy{.target_is_capacity = true};
+  Workload rated = kWorkload;
+  rated.capacity = rated.target;
   const Forecast forecast = ForecastOf({{140, 150, 160}});
-  const Proposal priced = Propose(policy, {.load = 140, .workload = kWorkload, .forecast = &forecast}, {});
+  const Proposal priced = Propose(policy, {.load = 140, .workload = rated, .forecast = &forecast}, {});
   EXPECT_EQ(std::pair(priced.reactive, priced.Replicas()), std::pair(14, 17));
   EXPECT_GT(priced.worth_keeping, priced.planned_load);
 
   const Event sale{.factor = 2};
-  Observation on_sale{.load = 140, .workload = kWorkload, .forecast = &forecast, .event_load = 280};
+  Observation on_sale{.load = 140, .workload = rated, .forecast = &forecast, .event_load = 280};
   on_sale.events.with_factor = &sale;
   EXPECT_EQ(Propose(policy, on_sale, {}).Replicas(), 40);
 
-  Observation blind{.load = 140, .workload = kWorkload};
+  Observation blind{.load = 140, .workload = rated};
   EXPECT_EQ(Propose(policy, blind, {}).Replicas(), 20);
-  EXPECT_EQ(Propose({.kind = kReactive, .capacity = 10, .target_is_capacity = true}, blind, {}).Replicas(), 20);
+  EXPECT_EQ(Propose({.kind = kReactive, .target_is_capacity = true}, blind, {}).Replicas(), 20);
   blind.doubt = Cause::kReadingHistory;
   blind.workload.current = 17;
   EXPECT_EQ(Propose(policy, blind, {}).Replicas(), 14) << "a restart must not add to what runs";

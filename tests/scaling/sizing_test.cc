@@ -6,7 +6,6 @@
 
 #include "scaling/queueing/notation.h"
 #include "scaling/queueing/queue.h"
-#include "scaling/queueing/quiet_periods.h"
 #include "scaling/queueing/shared_goal.h"
 #include "scaling/shipped_hpa.h"
 #include "series/error.h"
@@ -99,18 +98,6 @@ TEST_F(Sizing, AsksNoMorePodsThanHelpForASharedGoalThatIsOutOfReach) {
 TEST_F(Sizing, PutsTheBackstopJustAboveThePlannedUtilisation) {
   EXPECT_EQ(CpuBackstopFor({{0.25}, 0.49}, 1), 50);  // One pod: 1 - 0.25 / 0.49 is 48.98%.
   EXPECT_EQ(CpuBackstopFor({{0.2}, 1}, 500), 99);
-}
-
-TEST(ServiceTime, IsEstimatedFromWhenEachPodHadLeastToDo) {
-  std::vector<LatencySample> day;
-  for (int i = 1; i <= 50; ++i) {
-    const int pods = i <= 25 ? i / 5 + 1 : 100;  // The busiest hours had pods to spare.
-    day.push_back({1.0 * i, Queue(i, {0.2}, pods).Latency({}), 1.0 * pods});
-  }
-  day.push_back({0, std::nan(""), 1});
-  EXPECT_NEAR(*EstimateServiceTime(day), 0.2, 1e-6);
-  day.resize(4);
-  EXPECT_EQ(EstimateServiceTime(day), std::nullopt);
 }
 
 TEST(Notation, ReadsLatenciesAndSharesAsPeopleWriteThem) {

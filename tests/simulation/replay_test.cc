@@ -46,8 +46,8 @@ TEST(Replay, SaysToKeepTheHpaWhenThatIsTrue) {
 }
 
 TEST(Replay, KeepsALoadThatJustFitsItsCapacityClearOfTheBackstop) {
-  const Replay replay = ReplayOf([](Timestamp) { return 700; }, {.target = 70},
-                                 {.delay = kTick, .capacity = 70, .target_is_capacity = true});
+  const Replay replay = ReplayOf([](Timestamp) { return 700; }, {.target = 70, .capacity = 70},
+                                 {.delay = kTick, .target_is_capacity = true});
   EXPECT_THAT(replay.series.front().runs.front().replicas, testing::Each(11));
 }
 

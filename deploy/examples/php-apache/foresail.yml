@@ -50,7 +50,7 @@ groups:
               and on (pod) last_over_time(kube_pod_owner{namespace="default", pod=~"php-apache-[^-]+(-[^-]+)?", owner_kind="ReplicaSet", owner_name=~"php-apache-[^-]+"}[5m])
             )
           ready: 'max by (namespace) (kube_deployment_status_replicas_ready{namespace="default", deployment="php-apache"})'
-          startup: "2m"
+          startup: auto
           min: 1
           max: 10
           current: 'max by (namespace) (kube_deployment_spec_replicas{namespace="default", deployment="php-apache"})'

@@ -274,6 +274,60 @@ tests:
               description: A workload of rule r has missed its objective on several days.
               runbook: docs/alerts.md#foresailobjectiveoutofreach
 
+  - name: a release is slower, a search steps back a little, and someone lowers a capacity
+    interval: 1m
+    input_series:
+      - {series: 'foresail_capacity{rule="r", instance="a"}', values: 100x29 75x30}
+      - {series: 'foresail_capacity_source{rule="r", instance="a", source="knee"}', values: 1x60}
+      - {series: 'foresail_capacity{rule="r", instance="b"}', values: 100x29 75x30}
+      - {series: 'foresail_capacity_source{rule="r", instance="b", source="knee"}', values: 1x60}
+      - {series: 'foresail_capacity{rule="stepped", instance="a"}', values: 100x29 92x30}
+      - {series: 'foresail_capacity_source{rule="stepped", instance="a", source="knee"}', values: 1x60}
+      - {series: 'foresail_capacity{rule="given", instance="a"}', values: 100x29 50x30}
+    alert_rule_test:
+      - {alertname: ForesailCapacityFell, eval_time: 40m, exp_alerts: []}
+      - alertname: ForesailCapacityFell
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {severity: warning, rule: r}
+            exp_annotations:
+              summary: A replica carries much less than it did, as after a slower release.
+              description: A workload of rule r has 75% of its former capacity.
+              runbook: docs/alerts.md#foresailcapacityfell
+
+  - name: a goal breaks for a few minutes, and then for good
+    interval: 1m
+    input_series:
+      - {series: 'foresail_goal_signal{rule="r", instance="a"}', values: 2x9 0.1x9 2x40}
+      - {series: 'foresail_goal_limit{rule="r", instance="a"}', values: 0.3x60}
+    alert_rule_test:
+      - {alertname: ForesailGoalBroken, eval_time: 45m, exp_alerts: []}
+      - alertname: ForesailGoalBroken
+        eval_time: 55m
+        exp_alerts:
+          - exp_labels: {severity: warning, rule: r}
+            exp_annotations:
+              summary: A goal stays broken, though replicas were added.
+              description: The signal of a workload of rule r is 2.
+              runbook: docs/alerts.md#foresailgoalbroken
+
+  - name: a goal's query has no value for over an hour
+    interval: 1m
+    input_series:
+      - {series: 'foresail_capacity_search_state{rule="r", instance="a", state="goal_missing"}', values: 1x70}
+      - {series: 'foresail_capacity_search_state{rule="r", instance="b", state="goal_missing"}', values: 1x70}
+      - {series: 'foresail_capacity_search_state{rule="idle", instance="a", state="waiting_for_load"}', values: 1x70}
+    alert_rule_test:
+      - {alertname: ForesailGoalMissing, eval_time: 50m, exp_alerts: []}
+      - alertname: ForesailGoalMissing
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: {severity: warning, rule: r}
+            exp_annotations:
+              summary: A goal has no value, so a slower release would go unnoticed.
+              description: The goal or the ready count of a workload of rule r is missing.
+              runbook: docs/alerts.md#foresailgoalmissing
+
   - name: a twin is too hopeful, but for a few minutes
     interval: 1m
     input_series:
