@@ -33,6 +33,7 @@ add_subdirectory(engine)
 add_subdirectory(simulation)
 add_subdirectory(rules)
 add_subdirectory(kubernetes)
+add_subdirectory(audit)
 add_subdirectory(exporter)
 add_subdirectory(cli)
 

@@ -17,6 +17,7 @@ from traces import ROOT, add_folder_option, as_file, files_in, is_held_out, last
 
 MEAN_RATE = 100
 RUNAWAY_MINUTES = 60
+BUDGET = 0.01
 
 
 def runs_on(path: Path, seed: str) -> list[dict[str, Any]]:
@@ -43,6 +44,9 @@ def summary(runs: list[dict[str, Any]]) -> str:
     def extra(key: str) -> float:
         return float(quantiles([run[key] - run["told_" + key] for run in runs], n=10, method="inclusive")[-1])
 
+    def within_budget(key: str) -> int:
+        return sum(run[key] <= BUDGET for run in runs)
+
     def runaways(key: str) -> int:
         return sum(run[key] >= RUNAWAY_MINUTES for run in runs)
 
@@ -52,6 +56,7 @@ def summary(runs: list[dict[str, Any]]) -> str:
         f"capacity_found={middle('last_capacity'):.3f} extra_in_breach={extra('in_breach'):.4f} "
         + (f"minutes_to_notice={median(notices):.0f} " if notices else "")
         + f"runaways_on_same_tactic={runaways('minutes_at_over_twice_on_same_tactic')} "
+        f"within_budget={within_budget('late')} hpa50_within_budget={within_budget('hpa50_late')} "
         f"runs={len(runs)} vs_known={middle('vs_known'):.3f} vs_hpa50={middle('vs_hpa50'):.3f} "
         f"extra_late={extra('late'):.4f} "
         f"runaways={runaways('minutes_at_over_twice')}"
@@ -63,7 +68,9 @@ def main() -> None:
     add_folder_option(parser)
     parser.add_argument("--seed", default="", help="any text, for other noise and outages")
     options = parser.parse_args()
-    print("| Trace | Service | Capacity over the truth: first | Last | Over told | Over HPA | Late | Told | Minutes at 2x |")
+    print(
+        "| Trace | Service | Capacity over the truth: first | Last | Over told | Over HPA | Late | Told | Minutes at 2x |"
+    )
     runs = []
     with ThreadPoolExecutor(2) as pool:
         for of_trace in pool.map(lambda path: runs_on(path, options.seed), files_in(options.traces / "wide")):

@@ -4,6 +4,7 @@
 
 namespace foresail {
 
+Command AuditCommand();
 Command ServeCommand();
 Command CheckCommand();
 Command BacktestCommand();

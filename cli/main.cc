@@ -21,10 +21,11 @@ int Run(int argc, const char* const* argv) {
   const Command root{.name = "foresail",
                      .summary = "Foresail: predictive autoscaling for Kubernetes, beside Prometheus.",
                      .example =
-                         "foresail check --config.file foresail.yml --live\n"
+                         "foresail audit --prometheus.url http://localhost:9090\n"
+                         "  foresail check --config.file foresail.yml --live\n"
                          "  foresail serve --config.file foresail.yml",
-                     .subcommands = {ServeCommand(), CheckCommand(), BacktestCommand(), ReplayCommand(), TrainCommand(),
-                                     WhatifCommand(), PlaceCommand(), GenerateCommand()}};
+                     .subcommands = {AuditCommand(), ServeCommand(), CheckCommand(), BacktestCommand(), ReplayCommand(),
+                                     TrainCommand(), WhatifCommand(), PlaceCommand(), GenerateCommand()}};
   const int code = RunCommandLine(root, argc, argv);
   if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the result");
   return code;

@@ -51,14 +51,12 @@ std::optional<Autoscaler> Choose(std::span<const Autoscaler> candidates, const L
   return found.front();
 }
 
-// The last two days, in the middle of each step.
-ReplayedLoad RecentLoad(const Source& source, const Labels& series, double capacity) {
-  const Duration step = source.settings.step;
-  const StepIndex end = source.recording.end();
-  const StepIndex first = std::max(source.recording.begin(), end - StepsIn(std::chrono::days(2), step));
-  ReplayedLoad load{
-      source.rule ? source.rule->expr : "", {StartOf(first, step) + step / 2, step, end - first}, {}, capacity};
-  for (StepIndex i = first; i < end; ++i) load.values.push_back(source.recording.Load(series, i));
+ReplayedLoad ReplayedLoadOf(const Source& source, const Labels& series, const Workload& sizing) {
+  const Recording& recording = source.recording;
+  ReplayedLoad load = RecentLoad(source.rule ? &*source.rule : nullptr, source.settings.step, recording.begin(),
+                                 recording.end(), [&](StepIndex step) { return recording.Load(series, step); });
+  load.capacity = Capacity(sizing);
+  if (!sizing.slo) load.backlog.reset();
   return load;
 }
 
@@ -88,7 +86,7 @@ std::map<Labels, OwnHpa> OwnHpas(std::span<const Autoscaler> candidates, const S
   for (const auto& [series, sizing] : settings.workloads) {
     const std::optional<Autoscaler> autoscaler = Choose(candidates, series, workload);
     chose_any = chose_any || autoscaler;
-    own[series] = autoscaler ? InTermsOf(RecentLoad(source, series, Capacity(sizing)), *autoscaler, lookup)
+    own[series] = autoscaler ? InTermsOf(ReplayedLoadOf(source, series, sizing), *autoscaler, lookup)
                              : OwnHpa{.remarks = {"No one HPA in the file scales a workload that this series names."}};
   }
   fmt::print(stderr, "{}", warnings.Text());

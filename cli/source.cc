@@ -137,14 +137,8 @@ Source FromPrometheus(const SourceOptions& options) {
   const auto record = [&](const Labels& labels, StepIndex first, std::span<const StepSample> samples) {
     source.recording.Record(labels, first, samples);
     shapes.Record(labels, first, samples);
-    if (!options.to_replay) return;
-    Timestamp time = StartOf(first, rule.engine.step);
-    for (const StepSample& sample : samples) {
-      for (const double load : sample.instants) {
-        source.recording.RecordInstant(
-            labels, std::exchange(time, time + rule.engine.step / std::ssize(sample.instants)), load);
-      }
-    }
+    if (options.to_replay)
+      source.recording.RecordInstants(labels, StartOf(first, rule.engine.step), rule.engine.step, samples);
   };
   HistoryLoader loader(rule, reader, record,
                        options.to_replay ? StepReader::Counts::kAll : StepReader::Counts::kRecent);

@@ -6,8 +6,10 @@ foresail_library(kubernetes
 
     read/autoscalers.cc read/cron.cc read/fields.cc read/hpa.cc read/scaled_object.cc
 
-    import/backlog.cc import/load.cc import/lookup.cc import/named_series.cc import/own_hpa.cc import/pods.cc
-    import/rules.cc
+    discovery/goal.cc discovery/inventory.cc
+
+    import/backlog.cc import/fleet_rule.cc import/load.cc import/lookup.cc import/named_series.cc import/own_hpa.cc
+    import/pod_series.cc import/pods.cc import/rules.cc
 
     manifests/binding.cc manifests/broker.cc manifests/cpu_requests.cc manifests/hpa.cc manifests/keda.cc
     manifests/keda_login.cc manifests/plan.cc manifests/prometheus.cc manifests/query.cc

@@ -51,6 +51,10 @@ struct ScaledMetric {
   std::string place;
 
   std::string Name() const;
+  bool IsOf(Resource resource) const {
+    const auto* usage = std::get_if<ResourceUsage>(&source);
+    return usage && usage->resource == resource;
+  }
   bool NeedsPods() const;  // With none running, it has no value.
 };
 

@@ -4,6 +4,8 @@
 #include <re2/re2.h>
 #include <yaml-cpp/emitter.h>
 
+#include <algorithm>
+
 namespace foresail {
 namespace {
 
@@ -56,6 +58,20 @@ std::string Yaml::ToString() const {
   out.SetOutputCharset(YAML::EscapeNonAscii);  // Some parsers break lines at U+0085 and U+2028.
   Emit(out);
   return std::string(out.c_str()) + '\n';
+}
+
+void Yaml::Rewrite(std::span<const std::string_view> keys,
+                   const std::function<std::string(const std::string&)>& rewrite) {
+  if (auto* list = std::get_if<List>(&value_)) {
+    for (Yaml& item : *list) item.Rewrite(keys, rewrite);
+  } else if (auto* map = std::get_if<Map>(&value_)) {
+    for (auto& [key, value] : *map) {
+      auto* block = std::get_if<Block>(&value.value_);
+      std::string* text = block ? &block->text : std::get_if<std::string>(&value.value_);
+      if (text && std::ranges::count(keys, key) > 0) *text = rewrite(*text);
+      value.Rewrite(keys, rewrite);
+    }
+  }
 }
 
 std::string JoinDocuments(std::span<const Yaml> documents) {

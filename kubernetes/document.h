@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <utility>
@@ -33,6 +34,9 @@ class Yaml {
   Yaml(List list) : value_(std::move(list)) {}
 
   std::string ToString() const;
+
+  // Replaces each text that is the value of one of `keys`, at any depth.
+  void Rewrite(std::span<const std::string_view> keys, const std::function<std::string(const std::string&)>& rewrite);
 
  private:
   void Emit(YAML::Emitter& out) const;

@@ -18,6 +18,7 @@ class Warnings {
   }
 
   const std::string& Text() const { return text_; }
+  const std::set<std::string>& said() const { return said_; }
 
  private:
   std::set<std::string> said_;

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <array>
 
+#include "promql/inspect.h"
 #include "promql/local_expr.h"
 #include "promql/write.h"
+#include "series/error.h"
 
 namespace foresail {
 namespace {
@@ -89,6 +91,24 @@ std::string Narrow(const std::string& expr, Selection selection) {
   }
   AddMatchers(selection, local->matchers);
   return Write(*local);
+}
+
+std::string WithLabels(std::string expr, const Selection& labels) {
+  for (const auto& [name, value] : labels)
+    expr = fmt::format(R"(label_replace({}, {}, {}, "", ""))", expr, QuotePromql(name), QuotePromql(value));
+  return expr;
+}
+
+std::string WithMatcher(const std::string& expr, const Matcher& matcher) {
+  std::optional<Expr> tree = TryToParse(expr);
+  if (!tree) throw InputError(fmt::format("{} cannot be added to the query {}", WriteSelector({&matcher, 1}), expr));
+  for (std::vector<Expr*> left{&*tree}; !left.empty();) {
+    Expr& next = *left.back();
+    left.pop_back();
+    if (next.kind == Expr::Kind::kSelector) next.matchers.push_back(matcher);
+    for (Expr& operand : next.operands) left.push_back(&operand);
+  }
+  return WriteExpr(*tree);
 }
 
 }  // namespace foresail

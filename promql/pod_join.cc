@@ -1,5 +1,7 @@
 #include "promql/pod_join.h"
 
+#include <re2/re2.h>
+
 #include <charconv>
 
 #include "promql/inspect.h"
@@ -13,13 +15,15 @@ using enum Expr::Kind;
 
 bool NamesPods(const Matcher& matcher) { return matcher.name() == "pod" && !matcher.Matches(""); }
 
-// Such as label_replace(v, "deployment", "web", "", "").
-bool SetsConstantLabel(const Expr& expr) {
+// It sets a constant, as label_replace(v, "deployment", "web", "", "") does, or the first part that a regex captures.
+bool ReplacesPlainly(const Expr& expr) {
   const std::vector<Expr>& arguments = expr.operands;
-  return expr.Is(kCall, {"label_replace"}) && arguments.size() == 5 &&
-         std::all_of(arguments.begin() + 1, arguments.end(), [](const Expr& one) { return one.kind == kString; }) &&
-         !arguments[1].text.empty() && arguments[2].text.find('$') == std::string::npos && arguments[3].text.empty() &&
-         arguments[4].text.empty();
+  const auto is_string = [](const Expr& one) { return one.kind == kString; };
+  if (!expr.Is(kCall, {"label_replace"}) || arguments.size() != 5 ||
+      !std::all_of(arguments.begin() + 1, arguments.end(), is_string) || arguments[1].text.empty())
+    return false;
+  if (arguments[2].text == "$1") return RE2(arguments[4].text, RE2::Quiet).NumberOfCapturingGroups() >= 1;
+  return arguments[2].text.find('$') == std::string::npos && arguments[3].text.empty() && arguments[4].text.empty();
 }
 
 bool IsComputable(const Expr& expr);
@@ -28,7 +32,7 @@ bool IsComputableOperation(const Expr& expr) {
   const Expr& left = expr.operands[0];
   const Expr& right = expr.operands[1];
   const Pairing& pairing = expr.pairing;
-  if (pairing.gives_bool || pairing.many == Pairing::Many::kRight || !pairing.copied.empty()) return false;
+  if (pairing.gives_bool || pairing.many == Pairing::Many::kRight) return false;
   const bool is_arithmetic = expr.Is(kBinary, {"+", "-", "*", "/", "^"});
   if (ConstantOf(right)) {
     return pairing.IsPlain() && (is_arithmetic || expr.Is(kBinary, {"==", "!=", "<", "<=", ">", ">="})) &&
@@ -45,7 +49,7 @@ bool IsComputable(const Expr& expr) {
   }
   if (expr.kind == kBinary) return IsComputableOperation(expr);
   const bool aggregates = expr.Is(kAggregation, {"sum", "avg", "min", "max", "count"}) && expr.operands.size() == 1;
-  return (aggregates || SetsConstantLabel(expr)) && IsComputable(expr.operands.front());
+  return (aggregates || ReplacesPlainly(expr)) && IsComputable(expr.operands.front());
 }
 
 bool Joins(const Expr& expr) {

@@ -85,7 +85,7 @@ void StartupMeter::ReadPods(Timestamp now, Duration span, const std::set<Workloa
   }
 }
 
-std::optional<Duration> StartupMeter::Of(const WorkloadName& workload) const {
+std::optional<Duration> StartupMeter::Of(const WorkloadName& workload, double share) const {
   const auto found = starts_.find(workload);
   if (found == starts_.end() || found->second.empty()) return std::nullopt;
   std::vector<double> seen;
@@ -93,7 +93,7 @@ std::optional<Duration> StartupMeter::Of(const WorkloadName& workload) const {
   for (const auto& [pod, start] : found->second) (start.was_seen ? seen : unseen).push_back(start.seconds);
   std::vector<double>& seconds = seen.empty() ? unseen : seen;
   std::ranges::sort(seconds);
-  const double share = seen.empty() ? 0.5 : 0.9;
+  if (seen.empty()) share = std::min(share, 0.5);
   const auto rank = static_cast<std::size_t>(std::ceil(share * static_cast<double>(seconds.size())));
   return std::chrono::seconds(std::lround(seconds[rank - 1]));
 }

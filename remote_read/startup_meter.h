@@ -22,14 +22,16 @@ struct WorkloadName {
 // for a node.
 class StartupMeter {
  public:
+  static constexpr double kMostPods = 0.9;
+
   // The result of some PromQL now. What it throws is passed on, and the last measures stand.
   using Read = std::function<std::vector<GridSeries>(const std::string& expr)>;
 
   // Reads two days of a workload that is new to it, and of the others only what is new. It forgets the rest.
   void Measure(Timestamp now, const std::set<WorkloadName>& workloads, const Read& read);
 
-  // What nine in ten of the latest pods took at most.
-  std::optional<Duration> Of(const WorkloadName& workload) const;
+  // What this share of the latest pods took at most.
+  std::optional<Duration> Of(const WorkloadName& workload, double share = kMostPods) const;
 
  private:
   struct Start {

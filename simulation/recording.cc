@@ -76,6 +76,15 @@ void Recording::RecordInstant(const Labels& labels, Timestamp time, double load)
   if (IsLoad(load)) series_.at(labels).instants.push_back({time, load});
 }
 
+void Recording::RecordInstants(const Labels& labels, Timestamp start, Duration step,
+                               std::span<const StepSample> samples) {
+  for (const StepSample& sample : samples) {
+    for (std::int64_t i = 0; i < std::ssize(sample.instants); ++i)
+      RecordInstant(labels, start + step * i / std::ssize(sample.instants), sample.instants[i]);
+    start += step;
+  }
+}
+
 double Recording::HeldLoad(const Labels& labels, Timestamp time) const {
   const std::vector<Trace::Sample>& instants = series_.at(labels).instants;
   const auto later = std::partition_point(instants.begin(), instants.end(),

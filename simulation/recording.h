@@ -43,6 +43,9 @@ class Recording {
   // The samples that a recorded step was made of, in order of time.
   void RecordInstant(const Labels& labels, Timestamp time, double load);
 
+  // Those of the steps that Record was given.
+  void RecordInstants(const Labels& labels, Timestamp start, Duration step, std::span<const StepSample> samples);
+
   // The last of those by `time`. Before the first there was no load.
   double HeldLoad(const Labels& labels, Timestamp time) const;
 

@@ -4,6 +4,7 @@ include(GoogleTest)
 
 add_subdirectory(series)
 add_subdirectory(io)
+add_subdirectory(audit)
 add_subdirectory(bench)
 add_subdirectory(demo)
 add_subdirectory(promql)

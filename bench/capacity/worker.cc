@@ -65,6 +65,7 @@ void Score(Loops& loops, Kind kind, std::uint64_t seed, JsonWriter& json) {
   json.Field("vs_hpa50", MeanReplicasAtEnd(search) / MeanReplicasAtEnd(hpa));
   json.Field("late", ShareOfLoad(search, &Tick::is_late));
   json.Field("told_late", ShareOfLoad(told, &Tick::is_late));
+  json.Field("hpa50_late", ShareOfLoad(hpa, &Tick::is_late));
   json.Field("in_breach", ShareOfLoad(search, &Tick::is_breach));
   json.Field("told_in_breach", ShareOfLoad(told, &Tick::is_breach));
   json.Field("first_capacity", search.front().capacity / service.Capacity(loops.handover()));

@@ -22,9 +22,9 @@ double PodsToKeepUp(double load, const Service& service) {
   return std::floor(load / service.Saturation() * (1 + 1e-14)) + 1;
 }
 
-Outcome Evaluate(const Question& question, double load, int replicas) {
+AtCount Evaluate(const Question& question, double load, int replicas) {
   const Queue queue(load, question.slo.service, replicas);
-  Outcome outcome{replicas, question.places ? queue.Steady(*question.places) : queue.Steady()};
+  AtCount outcome{replicas, question.places ? queue.Steady(*question.places) : queue.Steady()};
   if (question.places) {
     outcome.latency = outcome.performance.response_time;
     outcome.lost = load > 0 ? 1 - outcome.performance.throughput / load : 0;
@@ -134,7 +134,7 @@ Answer AnswerQuestion(const Question& question, Budget& budget) {
   const int count = question.rating ? ChooseRatedCount(question) : ChooseCount(question);
   Answer answer;
   for (int n = std::max(1, count - kNeighboursEachWay); n <= std::min(kMostReplicas, count + kNeighboursEachWay); ++n) {
-    Outcome& outcome = answer.neighbours.emplace_back(question.rating ? EvaluateRated(question, n)
+    AtCount& outcome = answer.neighbours.emplace_back(question.rating ? EvaluateRated(question, n)
                                                                       : Evaluate(question, question.load, n));
     if (!question.rating) outcome.breaking_load = BreakingLoadOf(question, n);
     if (n == count) answer.chosen = outcome;

@@ -40,7 +40,7 @@ struct Question {
 };
 
 // The steady state at one count.
-struct Outcome {
+struct AtCount {
   int replicas = 0;
   Performance performance;
   double latency = 0;  // The mean or the percentile. Infinite if overloaded.
@@ -50,8 +50,8 @@ struct Outcome {
 };
 
 struct Answer {
-  Outcome chosen;
-  std::vector<Outcome> neighbours;  // With the chosen count among them.
+  AtCount chosen;
+  std::vector<AtCount> neighbours;  // With the chosen count among them.
   std::optional<Rescaling> rescaling;
   std::optional<Drain> drain;
   std::string why_no_drain;

@@ -18,7 +18,7 @@ int ChooseRatedCount(const Question& question) {
       question.load, needed, question.max));
 }
 
-Outcome EvaluateRated(const Question& question, int replicas) {
+AtCount EvaluateRated(const Question& question, int replicas) {
   const double capacity = replicas * question.rating->Capacity();
   return {.replicas = replicas,
           .performance = {.response_time = NAN,

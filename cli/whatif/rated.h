@@ -8,6 +8,6 @@ namespace foresail {
 // Throws InputError if `max` is too few.
 int ChooseRatedCount(const Question& question);
 
-Outcome EvaluateRated(const Question& question, int replicas);
+AtCount EvaluateRated(const Question& question, int replicas);
 
 }  // namespace foresail

@@ -15,7 +15,7 @@ namespace {
 std::string Replicas(int count) { return fmt::format("{} replica{}", count, count == 1 ? "" : "s"); }
 std::string Percent(double share) { return fmt::format("{:.3g}%", std::round(1e6 * share) / 1e4); }
 
-void PrintVerdict(const Question& question, const Outcome& chosen) {
+void PrintVerdict(const Question& question, const AtCount& chosen) {
   const std::string load =
       fmt::format("{:.6g} requests a second of {}", question.load, FormatLatency(question.slo.service.time));
   const std::string latency =
@@ -35,7 +35,7 @@ void PrintNeighbours(const Question& question, const Answer& answer) {
   std::vector<std::vector<std::string>> rows{{"", "REPLICAS", "LATENCY", "UTILISATION", "JOBS"}};
   if (question.places) rows.front().emplace_back("LOST");
   if (answer.chosen.meets_goal) rows.front().insert(rows.front().end(), {"BREAKING LOAD", "GOAL"});
-  for (const Outcome& outcome : answer.neighbours) {
+  for (const AtCount& outcome : answer.neighbours) {
     const bool keeps_up = std::isfinite(outcome.latency);
     std::vector<std::string>& row = rows.emplace_back();
     row = {outcome.replicas == answer.chosen.replicas ? ">" : "", std::to_string(outcome.replicas),
@@ -57,7 +57,7 @@ void PrintRated(const Question& question, const Answer& answer) {
   if (!has_target && !question.replicas) fmt::print("This plans no margin, whereas `serve` does.\n");
   fmt::print("\n");
   std::vector<std::vector<std::string>> rows{{"", "REPLICAS", "LOAD EACH", "UTILISATION", "BREAKING LOAD", "GOAL"}};
-  for (const Outcome& outcome : answer.neighbours) {
+  for (const AtCount& outcome : answer.neighbours) {
     rows.push_back({outcome.replicas == answer.chosen.replicas ? ">" : "", std::to_string(outcome.replicas),
                     fmt::format("{:.4g}", question.load / outcome.replicas), Percent(outcome.performance.utilisation),
                     fmt::format("{:.2f}", *outcome.breaking_load), *outcome.meets_goal ? "met" : "missed"});
@@ -87,7 +87,7 @@ void WriteMeans(std::int64_t replicas, const Performance& performance, JsonWrite
   json.Field("jobs", performance.jobs);
 }
 
-void WriteOutcome(const Outcome& outcome, JsonWriter& json) {
+void WriteOutcome(const AtCount& outcome, JsonWriter& json) {
   WriteMeans(outcome.replicas, outcome.performance, json);
   json.Field("latency_seconds", outcome.latency);
   json.Field("utilisation", outcome.performance.utilisation);
@@ -105,7 +105,7 @@ void WriteAnswer(const Question& question, const Answer& answer, JsonWriter& jso
     json.Field("capacity", question.rating->Capacity());
   }
   json.Field("goal_seconds", question.slo.latency > 0 ? std::optional(question.slo.latency) : std::nullopt);
-  json.Key("neighbours").Objects(answer.neighbours, [&](const Outcome& outcome) { WriteOutcome(outcome, json); });
+  json.Key("neighbours").Objects(answer.neighbours, [&](const AtCount& outcome) { WriteOutcome(outcome, json); });
   if (!answer.rescaling) return;
   json.Key("transient").Object([&] {
     json.Field("ready", answer.rescaling->ready);

@@ -8,6 +8,7 @@
 #include "promql/compose.h"
 #include "promql/inspect.h"
 #include "promql/write.h"
+#include "series/quantile.h"
 
 namespace foresail {
 namespace {
@@ -60,9 +61,9 @@ std::optional<std::string> RateOfFirst(std::initializer_list<std::string> counte
 }
 
 // A partition counts once, however many exporters there are. Its lag is -1 until the group has committed an offset.
-Queue KafkaQueue(const Expr& lag, Lookup& lookup) {
+QueueSeries KafkaQueue(const Expr& lag, Lookup& lookup) {
   const std::string selector = WriteSelector(lag.matchers);
-  Queue queue{fmt::format("sum(max by (topic, partition) (clamp_min({}, 0)))", selector)};
+  QueueSeries queue{fmt::format("sum(max by (topic, partition) (clamp_min({}, 0)))", selector)};
   std::vector<std::string> topics;
   for (const GridSeries& series : lookup.History(fmt::format("count by (topic) ({})", selector), 1h, 5min)) {
     topics.push_back(EscapeRegex(series.labels.Get("topic")));
@@ -77,8 +78,8 @@ Queue KafkaQueue(const Expr& lag, Lookup& lookup) {
   return queue;
 }
 
-Queue RabbitQueue(const Expr& messages, const std::string& prefix, Lookup& lookup) {
-  Queue queue{fmt::format("sum(max by (vhost, queue) ({}))", WriteSelector(messages.matchers))};
+QueueSeries RabbitQueue(const Expr& messages, const std::string& prefix, Lookup& lookup) {
+  QueueSeries queue{fmt::format("sum(max by (vhost, queue) ({}))", WriteSelector(messages.matchers))};
   if (const auto rate = RateOfFirst({prefix + "messages_published_total", prefix + "exchange_messages_published_total"},
                                     Without(messages.matchers, {kMetricNameLabel}), lookup, queue.range)) {
     queue.arrivals = fmt::format("sum({})", *rate);
@@ -94,7 +95,7 @@ std::optional<Expr> BacklogIn(std::string_view expr) {
   return backlog ? std::optional(*backlog) : std::nullopt;
 }
 
-std::optional<Queue> QueueBehind(std::string_view expr, Lookup& lookup) {
+std::optional<QueueSeries> QueueBehind(std::string_view expr, Lookup& lookup) {
   const Expr tree = TryToParse(expr).value_or(Expr{});
   const Expr* inner = &tree;
   while (KeepsTotal(*inner)) inner = &inner->operands.front();
@@ -107,7 +108,7 @@ std::optional<Queue> QueueBehind(std::string_view expr, Lookup& lookup) {
 }
 
 // What was handled is what arrived, less what the queue grew by. A high quantile leaves out a purge.
-std::optional<double> MeasurePace(const Queue& queue, const std::string& ready_replicas, Lookup& lookup) {
+std::optional<double> MeasurePace(const QueueSeries& queue, const std::string& ready_replicas, Lookup& lookup) {
   constexpr Duration kSpan = 48h;
   constexpr std::size_t kFewestSamples = 20;
   constexpr double kBusiest = 0.99;
@@ -128,9 +129,7 @@ std::optional<double> MeasurePace(const Queue& queue, const std::string& ready_r
     if (std::isfinite(pace) && pace > 0) paces.push_back(pace);
   }
   if (paces.size() < kFewestSamples) return std::nullopt;
-  const auto busiest = paces.begin() + static_cast<std::ptrdiff_t>(kBusiest * static_cast<double>(paces.size() - 1));
-  std::nth_element(paces.begin(), busiest, paces.end());
-  return *busiest;
+  return Quantile(paces, kBusiest);
 }
 
 }  // namespace foresail

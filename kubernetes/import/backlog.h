@@ -13,16 +13,16 @@ namespace foresail {
 std::optional<Expr> BacklogIn(std::string_view expr);
 
 // Two totals with no labels.
-struct Queue {
+struct QueueSeries {
   std::string length;
   std::optional<std::string> arrivals;  // A second. Nothing if Prometheus does not have them.
   Duration range{};                     // Of their rate.
 };
 
 // Nothing unless `expr` is the plain sum of a backlog of Kafka or RabbitMQ.
-std::optional<Queue> QueueBehind(std::string_view expr, Lookup& lookup);
+std::optional<QueueSeries> QueueBehind(std::string_view expr, Lookup& lookup);
 
 // The messages a second that one consumer has been seen to handle at its busiest. Nothing without enough history.
-std::optional<double> MeasurePace(const Queue& queue, const std::string& ready_replicas, Lookup& lookup);
+std::optional<double> MeasurePace(const QueueSeries& queue, const std::string& ready_replicas, Lookup& lookup);
 
 }  // namespace foresail

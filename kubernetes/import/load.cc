@@ -7,7 +7,7 @@
 namespace foresail {
 namespace {
 
-Load OfResource(const ScaledMetric& metric, const Autoscaler& autoscaler, const Pods& pods, Duration warm_up) {
+Load OfResource(const ScaledMetric& metric, const Autoscaler& autoscaler, const PodQueries& pods, Duration warm_up) {
   const auto& usage = std::get<ResourceUsage>(metric.source);
   const bool is_cpu = usage.resource == Resource::kCpu;
   Load load{.expr = is_cpu ? pods.CpuUsage(usage.container, warm_up) : pods.MemoryUsage(usage.container),
@@ -23,7 +23,7 @@ Load OfResource(const ScaledMetric& metric, const Autoscaler& autoscaler, const 
   return load;
 }
 
-Load OfName(const NamedMetric& metric, const ScaleTarget& target, const Pods& pods, Lookup& lookup) {
+Load OfName(const NamedMetric& metric, const ScaleTarget& target, const PodQueries& pods, Lookup& lookup) {
   const std::string series = FindSeries(metric, target, pods, lookup);
   const bool of_pods = metric.scope == NamedMetric::Scope::kPods;
   return {.expr = of_pods ? pods.Total(series) : fmt::format("sum({})", series),
@@ -40,7 +40,7 @@ Load OfQuery(const std::string& expr) {
 
 }  // namespace
 
-Load LoadOf(const ScaledMetric& metric, const Autoscaler& autoscaler, const Pods& pods, Lookup& lookup,
+Load LoadOf(const ScaledMetric& metric, const Autoscaler& autoscaler, const PodQueries& pods, Lookup& lookup,
             Duration warm_up) {
   if (metric.goal == ScaledMetric::Goal::kValue) {
     throw InputError(

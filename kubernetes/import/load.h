@@ -23,7 +23,7 @@ struct Load {
 };
 
 // Throws InputError, with no place, if the metric has no such equivalent.
-Load LoadOf(const ScaledMetric& metric, const Autoscaler& autoscaler, const Pods& pods, Lookup& lookup,
+Load LoadOf(const ScaledMetric& metric, const Autoscaler& autoscaler, const PodQueries& pods, Lookup& lookup,
             Duration warm_up = kUsualWarmUp);
 
 }  // namespace foresail

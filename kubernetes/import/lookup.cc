@@ -36,6 +36,7 @@ auto Lookup::Ask(const Question& question) -> decltype(question()) try {
   } else {
     warnings_.Add("nothing more is looked up, because {}", error.what());
     server_ = nullptr;
+    failure_ = error.what();
   }
   return {};
 }

@@ -16,6 +16,7 @@ class Lookup {
   Lookup(SeriesSource* server, Warnings& warnings) : server_(server), warnings_(warnings) {}
 
   bool has_server() const { return server_ != nullptr; }
+  const std::string& failure() const { return failure_; }  // Why it no longer has one.
 
   std::vector<GridSeries> Read(const std::string& expr, const TimeGrid& grid);
 
@@ -39,6 +40,7 @@ class Lookup {
 
   SeriesSource* server_;
   Warnings& warnings_;
+  std::string failure_;
 };
 
 }  // namespace foresail

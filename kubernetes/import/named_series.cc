@@ -39,7 +39,7 @@ std::vector<std::string> SeriesNames(const std::string& metric) {
 }
 
 // A scrape moves the namespace that a series names to exported_namespace. An external metric may have none.
-Selectors Scopes(const NamedMetric& metric, const ScaleTarget& target, const Pods& pods, bool can_look) {
+Selectors Scopes(const NamedMetric& metric, const ScaleTarget& target, const PodQueries& pods, bool can_look) {
   if (metric.scope == NamedMetric::Scope::kPods) return {pods.matchers()};
   const bool is_external = metric.scope == NamedMetric::Scope::kExternal;
   const bool has_namespace = std::any_of(metric.matchers.begin(), metric.matchers.end(),
@@ -63,7 +63,7 @@ bool BehavesAsCounter(const std::string& selector, Lookup& lookup) {
 
 }  // namespace
 
-std::string FindSeries(NamedMetric metric, const ScaleTarget& target, const Pods& pods, Lookup& lookup) {
+std::string FindSeries(NamedMetric metric, const ScaleTarget& target, const PodQueries& pods, Lookup& lookup) {
   const std::string type = UndoGoogleNames(metric);
   if (metric.name.find_first_of("|@") != std::string::npos) {
     throw InputError("it comes from a service other than Prometheus; export it, and write a rule with that as expr");

@@ -7,6 +7,7 @@
 #include "kubernetes/import/backlog.h"
 #include "kubernetes/import/load.h"
 #include "series/error.h"
+#include "series/quantile.h"
 
 namespace foresail {
 namespace {
@@ -15,21 +16,6 @@ using enum ScaledMetric::Goal;
 
 // Of a metric's sum, the share by which it may stray from a multiple of the load.
 constexpr double kMostStray = 0.15;
-
-// What one unit of the load comes to in the metric. Nothing if they were never known together. Throws InputError.
-std::optional<double> Multiple(const std::vector<double>& metric, const std::vector<double>& load) {
-  const auto sum = [&](const auto& term) {
-    double total = 0;
-    for (std::size_t i = 0; i < metric.size(); ++i) total += IsLoad(metric[i]) && IsLoad(load[i]) ? term(i) : 0;
-    return total;
-  };
-  const double metric_sum = sum([&](std::size_t i) { return metric[i]; });
-  const double multiple = metric_sum / sum([&](std::size_t i) { return load[i]; });
-  if (!std::isnormal(multiple)) return std::nullopt;
-  const double stray = sum([&](std::size_t i) { return std::abs(metric[i] - multiple * load[i]); }) / metric_sum;
-  if (stray <= kMostStray) return multiple;
-  throw InputError(fmt::format("does not rise and fall with this load: it strays from it by {:.0f}%", 100 * stray));
-}
 
 bool IsBacklog(const ScaledMetric& metric) {
   const auto* query = std::get_if<QueryMetric>(&metric.source);
@@ -49,7 +35,7 @@ class Translator {
   // Nothing for a metric that seldom sets the count. Throws InputError, with the end of a sentence about the metric.
   std::optional<HpaMetric> Translate(const ScaledMetric& metric) {
     if (metric.goal == kValue) throw InputError("has a target of type Value, so it should fall as pods are added");
-    if (IsBacklog(metric)) throw InputError("is a backlog, which depends on the replicas as much as on the load");
+    if (IsBacklog(metric)) return OfBacklog(metric);
     const auto* usage = std::get_if<ResourceUsage>(&metric.source);
     if (usage && usage->resource == Resource::kMemory) {
       own_.remarks.emplace_back("Your HPA's memory target is left out, as a simulated pod has no memory.");
@@ -82,6 +68,22 @@ class Translator {
     return multiple ? std::optional(*target / *multiple) : std::nullopt;
   }
 
+  // Consumers report their progress only now and then, so a backlog is never quite empty.
+  HpaMetric OfBacklog(const ScaledMetric& metric) {
+    constexpr double kKeepingUp = 0.1;
+    std::vector<double> waits;
+    if (replayed_.backlog && autoscaler_.metrics.size() == 1) {
+      for (const GridSeries& backlog : lookup_.Read(*replayed_.backlog, replayed_.grid)) {
+        for (std::size_t i = 0; i < backlog.values.size(); ++i)
+          waits.push_back(backlog.values[i] / replayed_.values[i]);
+      }
+    }
+    std::erase_if(waits, [](double wait) { return !IsLoad(wait); });
+    if (waits.empty()) throw InputError("is a backlog, which depends on the replicas as much as on the load");
+    own_.standing_wait = Quantile(waits, kKeepingUp);
+    return {HpaMetric::Kind::kAverageValue, metric.target};
+  }
+
   std::optional<double> ShareOfRequest(const ScaledMetric& cpu) {
     if (cpu.goal == kUtilization) return cpu.target / 100;
     const std::optional<double> request = lookup_.Value(pods_.Request(std::get<ResourceUsage>(cpu.source)));
@@ -105,15 +107,39 @@ class Translator {
   const Autoscaler& autoscaler_;
   Lookup& lookup_;
   OwnHpa& own_;
-  Pods pods_;
+  PodQueries pods_;
 };
 
 OwnHpa LeftOut(const Autoscaler& autoscaler, std::string_view reason) {
-  return {.remarks = {fmt::format("Your {} is not simulated, because {}.",
+  return {.why_left_out = std::string(reason),
+          .remarks = {fmt::format("Your {} is not simulated, because {}.",
                                   autoscaler.kind == Autoscaler::Kind::kHpa ? "HPA" : "ScaledObject", reason)}};
 }
 
 }  // namespace
+
+std::optional<double> Multiple(const std::vector<double>& metric, const std::vector<double>& load) {
+  const auto sum = [&](const auto& term) {
+    double total = 0;
+    for (std::size_t i = 0; i < metric.size(); ++i) total += IsLoad(metric[i]) && IsLoad(load[i]) ? term(i) : 0;
+    return total;
+  };
+  const double metric_sum = sum([&](std::size_t i) { return metric[i]; });
+  const double multiple = metric_sum / sum([&](std::size_t i) { return load[i]; });
+  if (!std::isnormal(multiple)) return std::nullopt;
+  const double stray = sum([&](std::size_t i) { return std::abs(metric[i] - multiple * load[i]); }) / metric_sum;
+  if (stray <= kMostStray) return multiple;
+  throw InputError(fmt::format("does not rise and fall with this load: it strays from it by {:.0f}%", 100 * stray));
+}
+
+ReplayedLoad RecentLoad(const RuleConfig* rule, Duration step, StepIndex begin, StepIndex end,
+                        const std::function<double(StepIndex)>& load_at) {
+  const StepIndex first = std::max(begin, end - StepsIn(std::chrono::days(2), step));
+  ReplayedLoad load{rule ? rule->expr : "", {StartOf(first, step) + step / 2, step, end - first}};
+  for (StepIndex i = first; i < end; ++i) load.values.push_back(load_at(i));
+  if (rule && rule->scale && rule->scale->slo) load.backlog = rule->scale->slo->queue_length;
+  return load;
+}
 
 OwnHpa InTermsOf(const ReplayedLoad& load, const Autoscaler& autoscaler, Lookup& lookup) {
   for (const Unread& part : autoscaler.unread) {

@@ -12,12 +12,6 @@ namespace {
 using namespace std::chrono_literals;
 using enum Matcher::Type;
 
-// Kubernetes cuts the stem of a pod's name here, before it adds five characters.
-constexpr std::size_t kLongestStem = 58;
-
-// A pod that fails its probe is still an old pod for this long.
-constexpr Duration kUnreadyCountsFor = 15min;
-
 // Each pod counts for its own use, unless it is new: start-up inflates that. A new pod counts for what a settled one
 // uses, over the share of the range in which it was ready, and never for more than it did use. So does a ready pod
 // whose kubelet was not scraped. With no settled pod that is ready, the load is unknown.
@@ -41,17 +35,6 @@ constexpr std::string_view kCpuUsage = R"(sum by (namespace) (
   and on (pod) {settled}{only_owned}
 ))";
 
-// A container counts once, however often it is scraped.
-std::string ByPod(const std::string& containers) {
-  return fmt::format("sum by (namespace, pod) (max by (namespace, pod, container) ({}))", containers);
-}
-
-std::string PodNames(const ScaleTarget& target) {
-  if (target.kind.name == "StatefulSet") return EscapeRegex(target.name) + "-[0-9]+";
-  if (target.name.size() >= kLongestStem) return EscapeRegex(target.name.substr(0, kLongestStem)) + "[^-]+";
-  return EscapeRegex(target.name) + "-[^-]+(-[^-]+)?";
-}
-
 // A Deployment owns its pods through ReplicaSets, which have its name and a hash. A custom kind may do either.
 std::array<Matcher, 2> Owner(const ScaleTarget& target) {
   const std::string name = EscapeRegex(target.name);
@@ -65,84 +48,56 @@ std::array<Matcher, 2> Owner(const ScaleTarget& target) {
 
 }  // namespace
 
-Pods::Pods(ScaleTarget target, Lookup& lookup)
+PodQueries::PodQueries(ScaleTarget target, Lookup& lookup)
     : target_(std::move(target)),
       lookup_(lookup),
-      matchers_{{kEqual, "namespace", target_.name_space}, {kRegex, "pod", PodNames(target_)}} {
-  const bool shows_no_owners = lookup_.has_server() && !lookup_.MayHave(Selector("kube_pod_owner", matchers_)) &&
-                               lookup_.MayHave(Selector("", matchers_));
+      series_{{{kEqual, "namespace", target_.name_space}, {kRegex, "pod", PodNames(target_)}}} {
+  const bool shows_no_owners = lookup_.has_server() && !lookup_.MayHave(Selector("kube_pod_owner", matchers())) &&
+                               lookup_.MayHave(Selector("", matchers()));
   if (shows_no_owners) return;
   const auto [kind, name] = Owner(target_);
   // A pod's use outlasts its owner by the range of a rate.
-  only_owned_ = fmt::format("and on (pod) last_over_time({}[5m])", Selector("kube_pod_owner", With({kind, name})));
+  only_owned_ =
+      fmt::format("and on (pod) last_over_time({}[5m])", Selector("kube_pod_owner", series_.With({kind, name})));
 }
 
-std::vector<Matcher> Pods::With(std::initializer_list<Matcher> more) const {
-  std::vector<Matcher> all = matchers_;
-  all.insert(all.end(), more);
-  return all;
-}
-
-// Without a container's name, it leaves out the series of the pod as a whole and of its sandbox.
-std::vector<Matcher> Pods::Containers(const std::string& container) const {
-  return With({container.empty() ? Matcher(kNotRegex, "container", "|POD") : Matcher(kEqual, "container", container)});
-}
-
-std::string Pods::Ready() const { return Selector("kube_pod_status_ready", With({{kEqual, "condition", "true"}})); }
-
-std::string Pods::OnlyOwned(int indent) const {
+std::string PodQueries::OnlyOwned(int indent) const {
   return only_owned_.empty() ? "" : '\n' + std::string(indent, ' ') + only_owned_;
 }
 
-std::string Pods::Named(const std::string& total) const {
-  return fmt::format(R"(label_replace({}, {}, {}, "", ""))", total, QuotePromql(LabelOfKind(target_.kind)),
-                     QuotePromql(target_.name));
+std::string PodQueries::Named(const std::string& total) const {
+  return WithLabels(total, {{LabelOfKind(target_.kind), target_.name}});
 }
 
-std::string Pods::Total(const std::string& series) const {
+std::string PodQueries::Total(const std::string& series) const {
   return Named(fmt::format("sum by (namespace) (\n  {}{}\n)", series, OnlyOwned()));
 }
 
-std::string Pods::CpuUsage(const std::string& container, Duration warm_up) const {
-  std::vector<Matcher> counters = Containers(container);
-  counters.emplace_back(kEqual, std::string(kMetricNameLabel), "container_cpu_usage_seconds_total");
-  const Duration range = lookup_.RateRange(counters);
-  const std::string cpu = fmt::format("rate({}[{}])", WriteSelector(counters), FormatDuration(range));
-  const std::string settled = fmt::format("max_over_time({}[{}] offset {}) == 1", Ready(),
-                                          FormatDuration(kUnreadyCountsFor), FormatDuration(range + warm_up));
-  return Named(fmt::format(kCpuUsage, fmt::arg("cpu", cpu), fmt::arg("pod_cpu", ByPod(cpu)), fmt::arg("ready", Ready()),
-                           fmt::arg("settled", settled), fmt::arg("range", FormatDuration(range)),
+std::string PodQueries::CpuUsage(const std::string& container, Duration warm_up) const {
+  const CpuTerms terms = series_.Cpu(container, lookup_.RateRange(series_.CpuCounters(container)), warm_up);
+  return Named(fmt::format(kCpuUsage, fmt::arg("cpu", terms.of_containers),
+                           fmt::arg("pod_cpu", ByPod(terms.of_containers)), fmt::arg("ready", series_.Ready()),
+                           fmt::arg("settled", terms.settled), fmt::arg("range", terms.range),
                            fmt::arg("only_owned", OnlyOwned()), fmt::arg("only_owned_inner", OnlyOwned(8))));
 }
 
-std::string Pods::MemoryUsage(const std::string& container) const {
-  return Total(ByPod(Selector("container_memory_working_set_bytes", Containers(container))));
+std::string PodQueries::MemoryUsage(const std::string& container) const {
+  return Total(ByPod(Selector("container_memory_working_set_bytes", series_.Containers(container))));
 }
 
-// Native sidecars are init containers that keep running. The others do not count.
-std::string Pods::MeanOfContainers(std::string_view amounts, const ResourceUsage& usage) const {
-  const auto of = [&](std::string_view containers) {
-    const std::string name = fmt::format("kube_pod_{}_resource_{}", containers, amounts);
-    std::vector<Matcher> selector = With({{name.ends_with(')') ? kRegex : kEqual, std::string(kMetricNameLabel), name},
-                                          {kEqual, "resource", std::string(NameOf(usage.resource))}});
-    if (!usage.container.empty()) selector.emplace_back(kEqual, "container", usage.container);
-    return WriteSelector(selector);
-  };
-  const std::string sidecars = Selector("kube_pod_init_container_info", With({{kEqual, "restart_policy", "Always"}}));
-  const std::string containers = fmt::format("\n    {}\n    or {}\n      and on (pod, container) {}\n  ",
-                                             of("container"), of("init_container"), sidecars);
-  return fmt::format("avg by (namespace) (\n  {}{}\n)", ByPod(containers), OnlyOwned());
+std::string PodQueries::MeanOfContainers(std::string_view amounts, const ResourceUsage& usage) const {
+  return fmt::format("avg by (namespace) (\n  {}{}\n)", series_.Amounts(amounts, usage), OnlyOwned());
 }
 
-std::string Pods::Request(const ResourceUsage& usage) const {
+std::string PodQueries::Request(const ResourceUsage& usage) const {
   return PodLevelRequest(usage).value_or(MeanOfContainers("requests", usage));
 }
 
 // Only the scheduler exports a request that is made for the pod as a whole. Its figure is otherwise that of the
 // containers, or more while an init container runs.
-std::optional<std::string> Pods::PodLevelRequest(const ResourceUsage& usage) const {
+std::optional<std::string> PodQueries::PodLevelRequest(const ResourceUsage& usage) const {
   if (!usage.container.empty()) return std::nullopt;
-  const std::vector<Matcher> selector = With({{kEqual, "resource", std::string(NameOf(usage.resource))}});
+  const std::vector<Matcher> selector = series_.With({{kEqual, "resource", std::string(NameOf(usage.resource))}});
   const std::string scheduled = fmt::format("avg by (namespace) (\n  max by (namespace, pod) ({}){}\n)",
                                             Selector("kube_pod_resource_request", selector), OnlyOwned());
   const std::optional<double> whole = lookup_.Value(scheduled);
@@ -154,13 +109,13 @@ std::optional<std::string> Pods::PodLevelRequest(const ResourceUsage& usage) con
   return *whole > 1.01 * parts ? std::optional(scheduled) : std::nullopt;
 }
 
-std::string Pods::CpuCeiling(const std::string& container) const {
+std::string PodQueries::CpuCeiling(const std::string& container) const {
   const ResourceUsage usage{Resource::kCpu, container};
   return PodLevelRequest(usage).value_or(MeanOfContainers("(requests|limits)", usage));
 }
 
 // kube-state-metrics knows no custom kind, but it knows what the HPA asks of one.
-std::optional<std::string> Pods::Replicas() const {
+std::optional<std::string> PodQueries::Replicas() const {
   if (std::optional<std::string> replicas = SpecReplicasOf(target_)) return replicas;
   const Selection scaling_it{{"namespace", target_.name_space},
                              {"scaletargetref_kind", target_.kind.name},
@@ -171,18 +126,19 @@ std::optional<std::string> Pods::Replicas() const {
       Selector("kube_horizontalpodautoscaler_info", scaling_it))});
 }
 
-std::optional<std::string> Pods::ReadyReplicas() const {
+std::optional<std::string> PodQueries::ReadyReplicas() const {
   std::vector<std::string> counts;
   if (const std::optional<std::string> ready = ReadyReplicasOf(target_)) counts.push_back(*ready);
-  counts.push_back(fmt::format("sum by (namespace) (max by (namespace, pod) ({}) {})", Ready(), only_owned_));
+  counts.push_back(fmt::format("sum by (namespace) (max by (namespace, pod) ({}) {})", series_.Ready(), only_owned_));
   return lookup_.FirstFound(counts);
 }
 
-std::optional<Duration> Pods::Startup() const {
+std::optional<PodQueries::Startups> PodQueries::Startup() const {
   const WorkloadName workload{target_.name_space, target_.name};
   StartupMeter meter;
   meter.Measure(WallClock(), {workload}, [&](const std::string& expr) { return lookup_.History(expr, 0s, 1s); });
-  return meter.Of(workload);
+  if (!meter.Of(workload)) return std::nullopt;
+  return Startups{*meter.Of(workload, 1 - StartupMeter::kMostPods), *meter.Of(workload)};
 }
 
 }  // namespace foresail

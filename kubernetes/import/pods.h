@@ -6,16 +6,20 @@
 
 #include "kubernetes/autoscaler.h"
 #include "kubernetes/import/lookup.h"
+#include "kubernetes/import/pod_series.h"
 
 namespace foresail {
 
 // PromQL about one workload's pods, from cAdvisor and kube-state-metrics. Every selector names the pods, so that the
 // rest of the namespace is never read. Totals have the labels `namespace` and the workload's name.
-class Pods {
+class PodQueries {
  public:
-  Pods(ScaleTarget target, Lookup& lookup);
+  PodQueries(ScaleTarget target, Lookup& lookup);
 
-  const std::vector<Matcher>& matchers() const { return matchers_; }
+  const std::vector<Matcher>& matchers() const { return series_.matchers; }
+
+  // Whether its totals are of the containers of pods that name their owner, as those of most workloads are.
+  bool IsUsual() const { return !only_owned_.empty() && !PodLevelRequest({}); }
 
   // The sum of `series`, which has a `pod` label.
   std::string Total(const std::string& series) const;
@@ -34,13 +38,14 @@ class Pods {
   std::optional<std::string> Replicas() const;
   std::optional<std::string> ReadyReplicas() const;
 
-  // How long most recent pods took from being made to being ready. Nothing if Prometheus does not tell.
-  std::optional<Duration> Startup() const;
+  // From being made to being ready, most recent pods took between these. Nothing if Prometheus does not tell.
+  struct Startups {
+    Duration quick;
+    Duration slow;
+  };
+  std::optional<Startups> Startup() const;
 
  private:
-  std::vector<Matcher> With(std::initializer_list<Matcher> more) const;
-  std::vector<Matcher> Containers(const std::string& container) const;
-  std::string Ready() const;
   std::string OnlyOwned(int indent = 2) const;
   std::optional<std::string> PodLevelRequest(const ResourceUsage& usage) const;
   std::string Named(const std::string& total) const;
@@ -48,7 +53,7 @@ class Pods {
 
   ScaleTarget target_;
   Lookup& lookup_;
-  std::vector<Matcher> matchers_;
+  PodSeries series_;
   std::string only_owned_;  // Follows an operand. A pod's name alone could be another workload's.
 };
 

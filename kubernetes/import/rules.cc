@@ -5,6 +5,7 @@
 #include <set>
 
 #include "kubernetes/import/backlog.h"
+#include "promql/compose.h"
 #include "scaling/queueing/notation.h"
 #include "scaling/shipped_hpa.h"
 #include "series/error.h"
@@ -61,8 +62,7 @@ void WarnOfBehavior(const Autoscaler& autoscaler, Warnings& warnings) {
 // The memory that each pod needs anyway does not fall as pods are added, so a count just over the target would grow
 // without end. An HPA lets that pass, and so must its rule, which for the same reason keeps no margin.
 ScaledMetric WithTolerance(ScaledMetric metric) {
-  const auto* usage = std::get_if<ResourceUsage>(&metric.source);
-  if (usage && usage->resource == Resource::kMemory) metric.target += metric.target * HpaRules{}.tolerance;
+  if (metric.IsOf(Resource::kMemory)) metric.target += metric.target * HpaRules{}.tolerance;
   return metric;
 }
 
@@ -75,7 +75,12 @@ class RuleWriter {
         lookup_(lookup),
         warnings_(warnings),
         pods_(autoscaler.target, lookup),
-        startup_(pods_.Startup().value_or(Policy{}.startup)) {}
+        startup_(pods_.Startup().value_or(PodQueries::Startups{.slow = Policy{}.startup}).slow) {}
+
+  void LearnCapacity(const std::optional<ProposedGoal>& goal) {
+    learns_ = true;
+    goal_ = goal;
+  }
 
   // All of the rule but its name. Throws as LoadOf does.
   Map RuleFor(const ScaledMetric& metric) {
@@ -84,10 +89,13 @@ class RuleWriter {
       warnings_.Add("{}: {} is taken to be {}; to look it up, give a --prometheus.url that answers", metric.place,
                     QuotePromql(metric.Name()), load.guess);
     }
-    Map scale{{"workload", autoscaler_.target.Path()}, {"hpa", autoscaler_.hpa_name}};
+    Map scale{{"workload", autoscaler_.target.Path()}};
+    if (!autoscaler_.hpa_name.empty()) scale.emplace_back("hpa", autoscaler_.hpa_name);
     if (autoscaler_.kind == Autoscaler::Kind::kScaledObject) scale.emplace_back("scaled_object", autoscaler_.name);
     if (BacklogIn(load.expr)) {
       SizeForBacklog(metric, load, scale);
+    } else if (learns_ && !metric.IsOf(Resource::kMemory)) {
+      SizeByLearning(metric, load, scale);
     } else {
       SizeForLoad(metric, load, scale);
     }
@@ -119,6 +127,22 @@ class RuleWriter {
     }
   }
 
+  void SizeByLearning(const ScaledMetric& metric, const Load& load, Map& scale) {
+    const std::optional<std::string> ready = pods_.ReadyReplicas();
+    if (!ready) throw InputError("kube-state-metrics does not show how many of its pods are ready");
+    scale.emplace_back("capacity", "auto");
+    scale.emplace_back("ready", Count(load, *ready));
+    if (goal_) {
+      const Selection labels =
+          load.has_namespace ? Selection{{"namespace", autoscaler_.target.name_space}} : Selection{};
+      scale.emplace_back("goal",
+                         Map{{"query", Yaml::Block{WithLabels(goal_->query, labels)}}, {"below", goal_->below}});
+    }
+    if (!load.ceiling) return;
+    scale.emplace_back("ceiling", Written(*load.ceiling));
+    if (const auto percent = BackstopAbove(metric)) scale.emplace_back("cpu_backstop", *percent);
+  }
+
   // Nothing if the usual one will not override the target. Where the request is unknown there can be none.
   std::optional<int> BackstopAbove(const ScaledMetric& cpu) {
     constexpr double kRoom = 1.25;
@@ -148,7 +172,7 @@ class RuleWriter {
   // The autoscaler lets `target` messages wait for each consumer, which is how long we let one wait.
   void SizeForBacklog(const ScaledMetric& metric, Load& load, Map& scale) {
     const std::string backlog(BacklogIn(load.expr)->Metric());
-    const std::optional<Queue> queue = QueueBehind(load.expr, lookup_);
+    const std::optional<QueueSeries> queue = QueueBehind(load.expr, lookup_);
     std::optional<std::string> ready = pods_.ReadyReplicas();
     if (!ready) ready = pods_.Replicas();
     if (const auto pace = queue && ready ? MeasurePace(*queue, *ready, lookup_) : std::nullopt) {
@@ -199,9 +223,13 @@ class RuleWriter {
   Duration warm_up_;
   Lookup& lookup_;
   Warnings& warnings_;
-  Pods pods_;
+  PodQueries pods_;
   Duration startup_;
+  bool learns_ = false;
+  std::optional<ProposedGoal> goal_;
 };
+
+}  // namespace
 
 std::string NewName(const ScaleTarget& target, const ScaledMetric& metric, std::set<std::string>& taken) {
   std::string base = fmt::format("{}-{}-{}", target.name_space, target.name, Slug(metric.Name()));
@@ -211,7 +239,13 @@ std::string NewName(const ScaleTarget& target, const ScaledMetric& metric, std::
   return name;
 }
 
-}  // namespace
+Yaml::Map LearningRuleFor(const Autoscaler& autoscaler, const ScaledMetric& metric,
+                          const std::optional<ProposedGoal>& goal, Lookup& lookup, Warnings& warnings) {
+  WarnOfBehavior(autoscaler, warnings);
+  RuleWriter writer(autoscaler, kUsualWarmUp, lookup, warnings);
+  writer.LearnCapacity(goal);
+  return writer.RuleFor(metric);
+}
 
 Yaml::List RulesFor(std::span<const Autoscaler> autoscalers, Duration warm_up, Lookup& lookup, Warnings& warnings) {
   Yaml::List rules;

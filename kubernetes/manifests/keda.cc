@@ -20,11 +20,12 @@ constexpr std::size_t kLongestName = kLongestHpaName - std::string_view("keda-hp
 constexpr int kFailuresBeforeFallback = 3;
 constexpr Duration kLongestPoll = std::chrono::seconds(30);  // KEDA's own default.
 
-void CheckReachable(const std::string& server, Warnings& warnings) {
+void CheckReachable(const KedaOptions& options, Warnings& warnings) {
+  const std::string& server = options.server;
   const std::string host = ParseUrl(server).host;
   if (host.starts_with("127.") || host == "::1" || host.find_first_of(".:") == std::string::npos) {
-    warnings.Add("KEDA queries from its own pod, and may not reach {}; give the full address with --prometheus.url",
-                 server);
+    warnings.Add("KEDA queries from its own pod, and may not reach {}; give the full address with {}", server,
+                 options.server_flag);
   }
 }
 
@@ -128,7 +129,7 @@ Yaml ScaledObject(const AutoscalerPlan& autoscaler, const ShippedHpa& hpa, bool 
 
 std::vector<Yaml> KedaManifests(std::span<const AutoscalerPlan> autoscalers, const ShippedHpa& hpa,
                                 const ClientConfig& client, const KedaOptions& options, Warnings& warnings) {
-  CheckReachable(options.server, warnings);
+  CheckReachable(options, warnings);
   const KedaLogin login = KedaLoginFor(client, options, warnings);
   const Map metadata = SharedMetadata(client, options, login);
   const bool writes_authentication = !login.secret_keys.empty();

@@ -10,7 +10,8 @@
 namespace foresail {
 
 struct KedaOptions {
-  std::string server;                          // Prometheus, as KEDA reaches it.
+  std::string server;  // Prometheus, as KEDA reaches it.
+  std::string server_flag = "--prometheus.url";
   std::map<std::string, std::string> headers;  // That are no secret.
   std::string authentication;                  // The user's own TriggerAuthentication. Empty: ours, if one is needed.
   std::vector<std::string> auth_modes;         // What that one holds. Empty for a pod identity.

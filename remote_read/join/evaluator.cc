@@ -75,7 +75,7 @@ Vector JoinEvaluator::Evaluate(const Expr& expr) const {
   }
   const std::vector<Expr>& operands = expr.operands;
   if (expr.kind == Expr::Kind::kAggregation) return Evaluate(operands[0]).Aggregate(expr.text, expr.grouping);
-  if (expr.kind == Expr::Kind::kCall) return Evaluate(operands[0]).WithLabel(operands[1].text, operands[2].text);
+  if (expr.kind == Expr::Kind::kCall) return Evaluate(operands[0]).ReplaceLabel(expr);
   if (const auto constant = ConstantOf(operands[0])) return Evaluate(operands[1]).Operate(expr, *constant, true);
   if (const auto constant = ConstantOf(operands[1])) return Evaluate(operands[0]).Operate(expr, *constant, false);
   return Evaluate(operands[0]).Operate(expr, Evaluate(operands[1]));

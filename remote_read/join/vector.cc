@@ -1,6 +1,7 @@
 #include "remote_read/join/vector.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
@@ -115,11 +116,15 @@ Vector Vector::Aggregate(std::string_view name, const Grouping& grouping) const 
   return result;
 }
 
-Vector Vector::WithLabel(std::string_view name, std::string_view value) const {
+Vector Vector::ReplaceLabel(const Expr& call) const {
+  const std::vector<Expr>& arguments = call.operands;
+  const RE2 regex(arguments[4].text);
   Vector result;
   for (const auto& [labels, track] : series_) {
     Labels changed = labels;
-    changed.Set(name, value);
+    std::string value = arguments[2].text;
+    if (value != "$1" || RE2::FullMatch(std::string(labels.Get(arguments[3].text)), regex, &value))
+      changed.Set(arguments[1].text, value);
     result.Add(std::move(changed), track);
   }
   return result;
@@ -163,17 +168,30 @@ Vector Vector::Filter(const Grouping& on, const Vector& other, bool keep_matches
 Vector Vector::Calculate(const Expr& binary, const Vector& right) const {
   const Grouping& on = binary.pairing.labels;
   const Operator operate = OperatorNamed(binary.text);
-  std::map<Labels, Track> partners;
-  for (const auto& [labels, tracks] : Group(right, on)) partners[labels] = Splice(labels, tracks);
+  const Pairing& pairing = binary.pairing;
+  // Over time, a series may have partners that differ in the labels that it copies.
+  std::map<Labels, std::map<Labels, Track>> partners;
+  for (const auto& [labels, tracks] : Group(right, on)) {
+    Track whole = Splice(labels, tracks);
+    if (pairing.copied.empty()) partners[labels][{}] = std::move(whole);
+  }
+  if (!pairing.copied.empty()) {
+    std::map<Labels, Vector> by_copied;
+    for (const auto& [labels, track] : right.series_) by_copied[on.Of(labels)].Add(labels.Only(pairing.copied), track);
+    for (auto& [labels, vector] : by_copied) partners[labels] = std::move(vector.series_);
+  }
   Vector result;
   for (const auto& [labels, track] : series_) {
-    const auto partner = partners.find(on.Of(labels));
-    if (partner == partners.end()) continue;
-    result.Add(WithoutName(binary.pairing.many == Pairing::Many::kLeft ? labels : partner->first),
-               Map(track, [&](std::int64_t i, double value) {
-                 const std::optional<double> other = partner->second.At(i);
-                 return other ? std::optional(operate(value, *other)) : std::nullopt;
-               }));
+    const auto match = partners.find(on.Of(labels));
+    if (match == partners.end()) continue;
+    for (const auto& partner : match->second) {
+      Labels kept = WithoutName(pairing.many == Pairing::Many::kLeft ? labels : match->first);
+      for (const std::string& name : pairing.copied) kept.Set(name, partner.first.Get(name));
+      result.Add(std::move(kept), Map(track, [&](std::int64_t i, double value) {
+                   const std::optional<double> other = partner.second.At(i);
+                   return other ? std::optional(operate(value, *other)) : std::nullopt;
+                 }));
+    }
   }
   return result;
 }

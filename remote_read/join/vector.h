@@ -32,7 +32,7 @@ class Vector {
   const std::map<Labels, Track>& series() const { return series_; }
 
   Vector Aggregate(std::string_view name, const Grouping& grouping) const;
-  Vector WithLabel(std::string_view name, std::string_view value) const;
+  Vector ReplaceLabel(const Expr& call) const;
 
   // The operator of `binary`, with this vector on its left. A constant may stand on either side.
   Vector Operate(const Expr& binary, const Vector& right) const;

@@ -142,6 +142,10 @@ Config LoadConfig(const std::filesystem::path& path) {
   return WithRulesOf(root, path, ServerOf(root));
 }
 
+std::vector<RuleConfig> ParseGroups(const std::string& name, const std::string& text) {
+  return WithRulesOf(YamlValue::Parse(name, text), name, {}).rules;
+}
+
 Config LoadConfigOrGroups(const std::filesystem::path& path) {
   const YamlValue root = LoadRoot(path);
   const bool has_groups_alone = root.Find("groups") && !root.Find("prometheus") && !root.Find("rule_files");

@@ -130,6 +130,9 @@ ClientConfig LoadServer(const std::filesystem::path& path);
 // Reads a rule file and those that it names. Throws InputError, with file, line, cause and remedy.
 Config LoadConfig(const std::filesystem::path& path);
 
+// The rules of a text of `groups` that we wrote. Errors give `name` as their place.
+std::vector<RuleConfig> ParseGroups(const std::string& name, const std::string& text);
+
 // Also reads a file of `groups` alone, such as `rule_files` names. Its config has no `prometheus.url`.
 Config LoadConfigOrGroups(const std::filesystem::path& path);
 

@@ -89,6 +89,10 @@ YamlValue YamlValue::Load(const std::filesystem::path& file) {
   return {std::make_shared<const File>(File{file, LetterCase::kAny}), "the file", YAML::Node(YAML::NodeType::Map), 1};
 }
 
+YamlValue YamlValue::Parse(const std::string& name, const std::string& text) {
+  return {std::make_shared<const File>(File{name, LetterCase::kAny}), "the file", YAML::Load(text), 1};
+}
+
 YamlValue YamlValue::Embedded() const try {
   const std::vector<YAML::Node> documents = ParseDocuments(Text());
   const auto file = std::make_shared<const File>(File{file_->path, LetterCase::kAny, line_});

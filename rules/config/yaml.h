@@ -26,6 +26,9 @@ class YamlValue {
   // A rule file's only one, in any letter case.
   static YamlValue Load(const std::filesystem::path& file);
 
+  // The same for text that we wrote, with `name` as its place.
+  static YamlValue Parse(const std::string& name, const std::string& text);
+
   const std::string& key() const { return key_; }
   std::string Place() const { return fmt::format("{}:{}", file_->path.string(), file_->only_line.value_or(line_)); }
   [[noreturn]] void Refuse(std::string_view cause_and_remedy) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace foresail {
 namespace {
@@ -19,6 +20,11 @@ SimulatedDeployment::SimulatedDeployment(const DeploymentModel& model, Timestamp
 }
 
 void SimulatedDeployment::Scale(int replicas) {
+  while (model_.quickest_startup && pods_.replicas() < replicas) {
+    share_of_spread_ = std::fmod(share_of_spread_ + std::numbers::phi, 1);  // No fraction fills a range more evenly.
+    const auto sooner = share_of_spread_ * (model_.startup - *model_.quickest_startup);
+    pods_.Scale(pods_.replicas() + 1, now_ + model_.startup - std::chrono::round<Duration>(sooner));
+  }
   pods_.Scale(replicas, now_ + model_.startup);
   ready_ = pods_.ReadyAt(now_);
 }

@@ -37,6 +37,7 @@ class SimulatedDeployment {
   Timestamp now_;
   Pods pods_;  // Those that were ready before the oldest usage are settled.
   int ready_;
+  double share_of_spread_ = 0;
   std::deque<Usage> usages_;  // Of a ready pod, in each tick of the metrics' delay.
   std::vector<PodGroup> groups_;
 };

@@ -12,7 +12,10 @@ namespace foresail {
 struct OwnHpa {
   std::optional<HpaSpec> spec;        // Nothing if it cannot be simulated.
   std::optional<double> cpu_request;  // The load at which a pod uses all the CPU that it requests, if that is known.
-  std::vector<std::string> remarks;   // Sentences: why it is left out, or what was assumed.
+  // If its one metric is the backlog: the seconds of load that this shows even while the consumers keep up.
+  std::optional<double> standing_wait;
+  std::string why_left_out;
+  std::vector<std::string> remarks;  // Sentences: why it is left out, or what was assumed.
 };
 
 }  // namespace foresail

@@ -15,6 +15,7 @@ struct DeploymentModel {
   double capacity = 1;     // The load at which a pod is always busy, and uses all the CPU that it may.
   std::optional<Slo> slo;  // Without one, what is late is the load beyond the capacity of the ready pods.
   Duration startup = std::chrono::minutes(2);
+  std::optional<Duration> quickest_startup;  // With this, pods take from this long to `startup`, evenly.
   Duration metrics_delay = kTick;     // From the start of the tick that a pod's sample is of, until the HPA reads it.
   double cpu_limit = 1;               // Over the request.
   double patience = 30;               // The seconds that a request waits in the backlog before it gives up.

@@ -14,38 +14,24 @@ namespace {
 
 using Progress = std::function<void(std::string_view, double)>;
 
-Course CourseOf(const Recording& recording, const ReplaySettings& settings, const Labels& labels,
-                const Replay& replay) {
-  const Workload& workload = settings.workloads.at(labels);
-  const Policy policy = PolicyFor(replay.policy, workload);
-  Course course{.start = replay.start, .model = ModelOf(policy, workload), .min = workload.min, .max = workload.max};
-  course.model.metrics_delay = settings.metrics_delay;
-  if (const auto own = settings.own_hpas.find(labels); own != settings.own_hpas.end() && own->second.cpu_request) {
-    course.model.cpu_limit = course.model.capacity / *own->second.cpu_request;
-  }
-  if (settings.reads_queue_length) course.model.patience = Seconds(ReplaySettings::kLongest);
-  for (Timestamp time = replay.start; time < replay.end; time += kTick) {
-    course.load.push_back(recording.HeldLoad(labels, time));
-    course.seen.push_back(recording.HeldLoad(labels, time - policy.delay));
-  }
-  return course;
-}
-
 void Note(const Trial& trial, Run& run) {
   run.replicas.push_back(trial.pods().replicas());
   run.ready.push_back(trial.pods().ready());
+  run.is_late.push_back(trial.outcome().late > run.outcome.late);
   run.outcome = trial.outcome();
 }
 
 // One policy's simulated pods, for each series.
 class Pilot {
  public:
-  Pilot(const ReplaySettings& settings, PolicyKind kind, Replay& replay)
+  Pilot(const ReplaySettings& settings, const Contender& contender, Replay& replay)
       : settings_(settings), replay_(replay), run_(replay.series.front().runs.size()), trials_(replay.series.size()) {
     for (SeriesReplay& series : replay.series) {
-      series.runs.push_back({std::string(NameOf(kind))});
+      series.runs.push_back({contender.name});
       samples_.push_back({.labels = series.labels, .workload = settings.workloads.at(series.labels)});
-      samples_.back().workload->current.reset();
+      Workload& workload = *samples_.back().workload;
+      workload.current.reset();
+      if (contender.capacity) workload.capacity = workload.target = *contender.capacity;
     }
   }
 
@@ -55,7 +41,7 @@ class Pilot {
       LiveSample& sample = samples_[i];
       sample.load = replay_.series[i].course.seen[tick];
       sample.workload->healthy = recording.At(sample.labels, StepAt(seen_at, settings_.engine.step)).healthy;
-      if (trials_[i]) ReadPods(trials_[i]->trial().pods(), replay_.series[i].runs[run_], sample);
+      if (trials_[i]) ReadPods(trials_[i]->trial().pods(), replay_.series[i], sample);
     }
     return samples_;
   }
@@ -80,7 +66,8 @@ class Pilot {
 
  private:
   // What the rule's queries would show of the simulated pods.
-  void ReadPods(const SimulatedDeployment& pods, const Run& run, LiveSample& sample) const {
+  void ReadPods(const SimulatedDeployment& pods, const SeriesReplay& series, LiveSample& sample) const {
+    const Run& run = series.runs[run_];
     Workload& workload = *sample.workload;
     workload.current = pods.replicas();
     if (settings_.reads_queue_length) workload.readings.queue_length = pods.backlog();
@@ -88,7 +75,7 @@ class Pilot {
     const int ready =
         run.ready[std::max<std::int64_t>(0, std::ssize(run.ready) - StepsIn(replay_.policy.delay, kTick))];
     workload.readings.ready = ready;
-    sample.load = std::min(sample.load, std::max(ready, 1) * Capacity(workload));
+    sample.load = std::min(sample.load, std::max(ready, 1) * series.course.model.capacity);
   }
 
   int Backstop(const Course& course) const {
@@ -106,9 +93,15 @@ class Pilot {
 void RunPolicies(const Recording& recording, const ReplaySettings& settings, Replay& replay, const Progress& progress) {
   EngineSettings without_outlook = settings.engine;
   without_outlook.outlook = {};
-  Engine engine(without_outlook, kPolicyKinds);
+  without_outlook.policy->target_is_capacity |= settings.contenders.front().capacity.has_value();
+  std::vector<PolicyKind> kinds;
   std::deque<Pilot> pilots;
-  for (const PolicyKind kind : kPolicyKinds) pilots.emplace_back(settings, kind, replay);
+  for (const Contender& contender : settings.contenders) {
+    kinds.push_back(contender.kind);
+    pilots.emplace_back(settings, contender, replay);
+  }
+  Engine engine(without_outlook, kinds);
+  std::vector<std::span<const LiveSample>> samples(pilots.size());
   const std::size_t ticks = replay.series.front().course.load.size();
   StepIndex played = recording.begin();
   for (std::size_t tick = 0; tick < ticks; ++tick) {
@@ -122,7 +115,6 @@ void RunPolicies(const Recording& recording, const ReplaySettings& settings, Rep
       if (const std::optional<TrainingJob> job = engine.TakeTrainingJob())
         engine.Adopt(std::make_shared<const Trained>(*Train(*job)));
     }
-    std::array<std::span<const LiveSample>, kPolicyKinds.size()> samples;
     for (std::size_t i = 0; i < pilots.size(); ++i) samples[i] = pilots[i].Sample(tick, seen_at, recording);
     auto statuses = engine.EvaluateEach(seen_at, samples);
     if (engine.DoSlowWork(seen_at)) statuses = engine.EvaluateEach(seen_at, samples);
@@ -138,12 +130,12 @@ Run RunHpa(std::string_view name, const Course& course, const HpaSpec& spec) {
 }
 
 // The recorded counts, held through any gap. Nothing unless most of them are known.
-std::optional<std::vector<int>> CountsOf(const Recording& recording, const SeriesReplay& series, Duration step,
-                                         float Recording::Step::*count) {
+std::optional<std::vector<int>> CountsOf(const Recording& recording, const Labels& labels, const Course& course,
+                                         Duration step, float Recording::Step::*count) {
   std::vector<int> counts;
   std::size_t known = 0;
-  for (std::int64_t tick = 0; tick < std::ssize(series.course.load); ++tick) {
-    const float value = recording.At(series.labels, StepAt(series.course.start + tick * kTick, step)).*count;
+  for (std::int64_t tick = 0; tick < std::ssize(course.load); ++tick) {
+    const float value = recording.At(labels, StepAt(course.start + tick * kTick, step)).*count;
     const bool is_known = value >= 0 && value <= kMostReplicas;
     counts.push_back(is_known ? static_cast<int>(std::ceil(value)) : counts.empty() ? 0 : counts.back());
     if (is_known && known++ == 0) std::fill(counts.begin(), counts.end(), counts.back());
@@ -151,33 +143,8 @@ std::optional<std::vector<int>> CountsOf(const Recording& recording, const Serie
   return 2 * known > counts.size() ? std::optional(counts) : std::nullopt;
 }
 
-// Where it is known which pods were ready, they serve the load, in place of simulated ones.
-void RunActual(const Recording& recording, Duration step, SeriesReplay& series) {
-  const auto replicas = CountsOf(recording, series, step, &Recording::Step::replicas);
-  if (!replicas) return;
-  const auto follow = [](const Course& course, const std::vector<int>& counts) {
-    Run run{std::string(kActual)};
-    for (Trial trial(course, {}, counts.front()); !trial.done(); Note(trial, run))
-      trial.TickAt(counts[run.ready.size()]);
-    return run;
-  };
-  Run& run = series.runs.emplace_back(follow(series.course, *replicas));
-  if (const auto ready = CountsOf(recording, series, step, &Recording::Step::ready)) {
-    Course at_once = series.course;
-    at_once.model.startup = {};
-    const Outcome served = follow(at_once, *ready).outcome;
-    run.ready = *ready;
-    run.outcome.late = served.late;
-    run.outcome.under_provisioned = served.under_provisioned;
-  }
-}
-
-void RunHpas(const ReplaySettings& settings, SeriesReplay& series) {
+void RunOtherHpas(const ReplaySettings& settings, SeriesReplay& series) {
   const Course& course = series.course;
-  if (const auto own = settings.own_hpas.find(series.labels); own != settings.own_hpas.end()) {
-    if (own->second.spec) series.runs.push_back(RunHpa(kOwnHpa, course, *own->second.spec));
-    series.remarks = own->second.remarks;
-  }
   for (const int percent : {50, 70, 90}) {
     const HpaSpec spec{std::max(course.min, 1), course.max, {{HpaMetric::Kind::kCpu, 1.0 * percent}}};
     series.runs.push_back(RunHpa(fmt::format("hpa{}", percent), course, spec));
@@ -194,6 +161,65 @@ void RunHpas(const ReplaySettings& settings, SeriesReplay& series) {
 }
 
 }  // namespace
+
+std::vector<Contender> EachPolicy() {
+  std::vector<Contender> contenders;
+  contenders.reserve(kPolicyKinds.size());
+  for (const PolicyKind kind : kPolicyKinds) contenders.push_back({std::string(NameOf(kind)), kind});
+  return contenders;
+}
+
+Course CourseOf(const Recording& recording, const ReplaySettings& settings, const Labels& labels,
+                const TimeRange& range) {
+  const Workload& workload = settings.workloads.at(labels);
+  const Policy policy = PolicyFor(*settings.engine.policy, workload);
+  Course course{.start = range.from, .model = ModelOf(policy, workload), .min = workload.min, .max = workload.max};
+  course.model.metrics_delay = settings.metrics_delay;
+  course.model.quickest_startup = settings.quickest_startup;
+  if (const auto own = settings.own_hpas.find(labels); own != settings.own_hpas.end() && own->second.cpu_request) {
+    course.model.cpu_limit = course.model.capacity / *own->second.cpu_request;
+  }
+  if (settings.reads_queue_length) course.model.patience = Seconds(ReplaySettings::kLongest);
+  for (Timestamp time = range.from; time < range.to; time += kTick) {
+    course.load.push_back(recording.HeldLoad(labels, time));
+    course.seen.push_back(recording.HeldLoad(labels, time - policy.delay));
+  }
+  return course;
+}
+
+Run FollowCounts(std::string_view name, const Course& course, const std::vector<int>& counts) {
+  Run run{std::string(name)};
+  for (Trial trial(course, {}, counts.front()); !trial.done(); Note(trial, run)) trial.TickAt(counts[run.ready.size()]);
+  return run;
+}
+
+// Where it is known which pods were ready, they serve the load, in place of simulated ones.
+std::optional<Run> RunActual(const Recording& recording, Duration step, const Labels& labels, const Course& course) {
+  const auto replicas = CountsOf(recording, labels, course, step, &Recording::Step::replicas);
+  if (!replicas) return std::nullopt;
+  Run run = FollowCounts(kActual, course, *replicas);
+  if (const auto ready = CountsOf(recording, labels, course, step, &Recording::Step::ready)) {
+    Course at_once = course;
+    at_once.model.startup = {};
+    at_once.model.quickest_startup.reset();
+    Run served = FollowCounts(kActual, at_once, *ready);
+    run.ready = *ready;
+    run.is_late = std::move(served.is_late);
+    run.outcome.late = served.outcome.late;
+    run.outcome.under_provisioned = served.outcome.under_provisioned;
+  }
+  return run;
+}
+
+Run RunOwnHpa(const Course& course, const OwnHpa& own) {
+  if (!own.standing_wait) return RunHpa(kOwnHpa, course, *own.spec);
+  Run run{std::string(kOwnHpa)};
+  const int replicas =
+      std::clamp(ReplicasFor(course.seen.front(), course.model.capacity), own.spec->min, own.spec->max);
+  for (Trial trial(course, *own.spec, replicas); !trial.done(); Note(trial, run))
+    trial.Tick(trial.pods().backlog() + *own.standing_wait * trial.seen());
+  return run;
+}
 
 const Run* SeriesReplay::Find(std::string_view name) const {
   const auto found = std::find_if(runs.begin(), runs.end(), [&](const Run& run) { return run.name == name; });
@@ -212,8 +238,8 @@ Replay RunReplay(const Recording& recording, const ReplaySettings& settings, con
                                  FormatTime(replay.end - ReplaySettings::kLongest)));
   }
   for (const auto& [labels, workload] : settings.workloads) {
-    SeriesReplay& series =
-        replay.series.emplace_back(SeriesReplay{labels, CourseOf(recording, settings, labels, replay)});
+    SeriesReplay& series = replay.series.emplace_back(
+        SeriesReplay{labels, CourseOf(recording, settings, labels, {replay.start, replay.end})});
     const auto own = settings.own_hpas.find(labels);
     series.cpu_is_of_ceiling = workload.ceiling && (own == settings.own_hpas.end() || !own->second.cpu_request);
     series.capacity_is_a_guess = !workload.slo && !workload.ceiling && !workload.capacity;
@@ -228,8 +254,13 @@ Replay RunReplay(const Recording& recording, const ReplaySettings& settings, con
   double done = 0;
   for (SeriesReplay& series : replay.series) {
     if (on_progress) on_progress("tuning the HPA", done++ / static_cast<double>(replay.series.size()));
-    RunActual(recording, step, series);
-    RunHpas(settings, series);
+    if (auto actual = RunActual(recording, step, series.labels, series.course))
+      series.runs.push_back(*std::move(actual));
+    if (const auto own = settings.own_hpas.find(series.labels); own != settings.own_hpas.end()) {
+      if (own->second.spec) series.runs.push_back(RunOwnHpa(series.course, own->second));
+      series.remarks = own->second.remarks;
+    }
+    if (settings.tries_other_hpas) RunOtherHpas(settings, series);
   }
   return replay;
 }

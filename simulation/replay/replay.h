@@ -8,18 +8,31 @@
 
 namespace foresail {
 
+// One of Foresail's policies, as it is put through a replay.
+struct Contender {
+  std::string name;
+  PolicyKind kind = PolicyKind::kForesail;
+  // It sizes by this alone, whatever the pods really carry. Either each contender has one, or none.
+  std::optional<double> capacity;
+};
+
+std::vector<Contender> EachPolicy();
+
 struct ReplaySettings {
   // More would take too long.
   static constexpr std::size_t kMostSeries = 50;
   static constexpr Duration kLongest = std::chrono::days(92);
 
-  EngineSettings engine;                 // Its policy's kind is ignored, as each is run.
+  EngineSettings engine;                 // Its policy's kind is ignored.
   std::map<Labels, Workload> workloads;  // The series to replay.
   std::optional<Timestamp> test_from;    // By default the last fifth.
   Duration metrics_delay = kTick;
+  std::optional<Duration> quickest_startup;
   std::optional<int> cpu_backstop_percent;  // By default as `generate` sets it.
   std::map<Labels, OwnHpa> own_hpas;
   bool reads_queue_length = false;  // Then work waits for as long as it takes.
+  std::vector<Contender> contenders = EachPolicy();
+  bool tries_other_hpas = true;
 };
 
 // Below this share, one autoscaler's lateness is as good as another's.
@@ -36,6 +49,7 @@ struct Run {
   Outcome outcome;
   std::vector<int> replicas;  // In each tick, as is the next.
   std::vector<int> ready;
+  std::vector<bool> is_late;
 };
 
 struct SeriesReplay {
@@ -62,6 +76,18 @@ struct Replay {
   Policy policy;
   std::vector<SeriesReplay> series;
 };
+
+Course CourseOf(const Recording& recording, const ReplaySettings& settings, const Labels& labels,
+                const TimeRange& range);
+
+// With a count for each tick.
+Run FollowCounts(std::string_view name, const Course& course, const std::vector<int>& counts);
+
+// What really ran. Nothing unless the recording has most of its counts.
+std::optional<Run> RunActual(const Recording& recording, Duration step, const Labels& labels, const Course& course);
+
+// `own` must have a spec.
+Run RunOwnHpa(const Course& course, const OwnHpa& own);
 
 // Drives an engine for each policy, and the HPAs beside them, through the recording. Throws InputError if that is too
 // short or too long.

@@ -24,7 +24,7 @@ constexpr std::string_view kPage = R"(<!doctype html>
 <pre>{source}</pre>
 {body}
 <script>{chart_js}</script>
-<script>{script}</script>
+<script>{script}{more_script}</script>
 </body>
 </html>
 )";
@@ -43,11 +43,12 @@ std::string HtmlTable(const TextTable& table) {
   return "<table>" + html + "</table>";
 }
 
-std::string RenderReport(std::string_view command, std::string_view source, std::string_view body) {
+std::string RenderReport(std::string_view command, std::string_view source, std::string_view body,
+                         std::string_view more_script) {
   using fmt::arg;
   return fmt::format(kPage, arg("command", command), arg("source", EscapeHtml(source)), arg("body", body),
                      arg("style", embedded::kReportCss), arg("chart_js", embedded::kChartJs),
-                     arg("script", embedded::kReportJs));
+                     arg("script", embedded::kReportJs), arg("more_script", more_script));
 }
 
 std::string SeriesCell(const Labels& labels) {

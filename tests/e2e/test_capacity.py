@@ -66,13 +66,20 @@ def test_it_finds_the_room_in_real_workers_and_backs_off_when_they_slow_down(tmp
 
             assert follow_until(lambda **_: True, 60) == pytest.approx(TRUE_CAPACITY / 2, rel=0.15)
 
-            found = follow_until(lambda load_per_replica, **_: load_per_replica >= 0.8 * TRUE_CAPACITY and seen[-1]["capacity"] >= 0.8 * TRUE_CAPACITY, 180)
+            found = follow_until(
+                lambda load_per_replica, **_: (
+                    load_per_replica >= 0.8 * TRUE_CAPACITY and seen[-1]["capacity"] >= 0.8 * TRUE_CAPACITY
+                ),
+                180,
+            )
             assert found == pytest.approx(TRUE_CAPACITY, rel=0.2)
 
             pool.set_service_time(1.6 * SERVICE_TIME)
             slower = TRUE_CAPACITY / 1.6
             follow_until(lambda goal_signal, **_: goal_signal > QUEUE_LIMIT, 30)
-            backed_off = follow_until(lambda capacity, goal_signal, **_: capacity < 1.1 * slower and goal_signal < QUEUE_LIMIT, 120)
+            backed_off = follow_until(
+                lambda capacity, goal_signal, **_: capacity < 1.1 * slower and goal_signal < QUEUE_LIMIT, 120
+            )
             assert backed_off > 0.7 * slower
             assert "the goal is broken, so replicas are added" in foresail.log()
 

@@ -105,11 +105,23 @@ def prometheus(request, tmp_path_factory):
 
 def check_every_query_has_data(prometheus):
     choices = {"workload": {"rule": "requests", "deployment": "web"}, "twin": {"rule": "slo"}}
+    choices["scorecard"] = {"rule": "requests"}
     for name in BOARDS.keys() - {"placement"}:  # That one is in test_routing.py.
         view = View(prometheus, name, **choices.get(name, {}))
         assert all(view.options.values()), view.options
         assert view.empty_panels() == []
         assert all(view.ask(annotation) for annotation in view.board.get("annotations", {}).get("list", []))
+
+
+def check_the_scorecard(prometheus):
+    def stat(title, deployment):
+        view = View(prometheus, "scorecard", rule="requests", deployment=deployment)
+        [row] = view.ask(view.panel(title)["targets"][0])
+        return float(row["value"][1])
+
+    assert stat("Replicas saved", "spare") == 9 - 2
+    assert stat("Shortfall avoided", "short") > 0 == stat("Shortfall caused", "short")
+    assert stat("Shortfall avoided", "spare") == 0
 
 
 def check_the_forecast_lies_beyond_now(prometheus):
@@ -194,6 +206,7 @@ def check_the_reason_for_a_flat_forecast(prometheus):
 def test_and_every_query_against_real_servers(prometheus):
     """One test, so that the servers start once however the tests are spread over processes."""
     check_every_query_has_data(prometheus)
+    check_the_scorecard(prometheus)
     check_the_forecast_lies_beyond_now(prometheus)
     check_series_without_namespace_or_deployment(prometheus)
     check_case_23_shows_once_for_two_replicas(prometheus)

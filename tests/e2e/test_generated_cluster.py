@@ -106,8 +106,7 @@ def test_a_consumer_is_sized_for_its_arrivals_at_the_pace_it_has_shown(shop):
         1000 / consumer.pace, rel=0.1
     )
     done = replay(shop, "billing")
-    assert "your_hpa" not in done.rows
-    assert "is a backlog" in done.summary
+    assert done.rows["your_hpa"]["mean_replicas"] == pytest.approx(consumer.mean_replicas(shop.since), rel=0.1)
     assert done.rows["foresail"]["mean_replicas"] < 0.9 * consumer.mean_replicas(shop.since)
     assert done.rows["foresail"]["late_ratio"] < 0.01
 

@@ -38,6 +38,10 @@ class Deployment:
     hpa_name: str = ""
     least: int = 2
     most: int = 40
+    has_hpa: bool = True
+    has_latency: bool = False  # It is always 100 ms, with no errors.
+    recommended: object = None  # Foresail's count, or None, from the seconds since the start.
+    follows_from: float = math.inf
     pods: list = field(default_factory=list)
     replicas: int = 2
     truth: list = field(default_factory=list)  # (time, replicas, demand, the part of it that was not served).
@@ -55,6 +59,20 @@ class Deployment:
             "metadata": {"name": self.hpa_name or self.name, "namespace": NAMESPACE},
             "spec": {"scaleTargetRef": target, **bounds, "metrics": [self.metric()]},
         }
+
+    def hpa_series(self):
+        here = f'namespace="{NAMESPACE}",horizontalpodautoscaler="{self.hpa_name or self.name}"'
+        name, kind, target = self.shown_metric()
+        series = {
+            f'info{{{here},scaletargetref_kind="Deployment",scaletargetref_name="{self.name}"}}': 1,
+            f"spec_min_replicas{{{here}}}": self.least,
+            f"spec_max_replicas{{{here}}}": self.most,
+            f'spec_target_metric{{{here},metric_name="{name}",metric_target_type="{kind}"}}': target,
+        }
+        return {f"kube_horizontalpodautoscaler_{name}": value for name, value in series.items() if self.has_hpa}
+
+    def shown_metric(self):
+        return "cpu", "utilization", self.percent
 
     def serve(self, cores, ready):
         """Returns the cores that are used."""
@@ -93,6 +111,9 @@ class Consumer(Deployment):
         target = {"type": "AverageValue", "averageValue": str(self.lag_target)}
         return {"type": "External", "external": {"metric": name, "target": target}}
 
+    def shown_metric(self):
+        return "kafka_consumergroup_lag", "average", self.lag_target
+
     def serve(self, cores, ready):
         arrivals = cores * self.messages_per_core * TICK
         handled = min(self.lag + arrivals, ready * self.pace * TICK)
@@ -128,13 +149,18 @@ class GeneratedCluster:
             for at in range(start, self.now + 600, TICK):
                 gone = self._reconcile(one, at, f"{one.name}-r{(at - start) // rollout_every}x")
                 self._work(one, at, one.demand(at - start), wishes)
+                self._recommend(one, at, at - start, is_scraped=at % scrape == 0)
                 for pod in gone:
                     self._record_ready(pod, at, False)
                 if at % scrape == 0:
                     self._scrape(one, at)
 
     def hpas(self):
-        return {"apiVersion": "v1", "kind": "List", "items": [one.hpa() for one in self.deployments.values()]}
+        return {
+            "apiVersion": "v1",
+            "kind": "List",
+            "items": [one.hpa() for one in self.deployments.values() if one.has_hpa],
+        }
 
     def _reconcile(self, one, at, replicaset):
         """A rollout keeps one pod more than the count, and ends an old one when a new one is ready."""
@@ -164,6 +190,15 @@ class GeneratedCluster:
         )
         one.replicas = max(one.least, min(one.most, wish))
 
+    def _recommend(self, one, at, elapsed, is_scraped):
+        count = one.recommended and one.recommended(elapsed)
+        if count and is_scraped:
+            self.history[f'foresail_desired_replicas{{namespace="{NAMESPACE}",deployment="{one.name}"}}'].append(
+                (at, count)
+            )
+        if elapsed >= one.follows_from:
+            one.replicas = count
+
     def _record_ready(self, pod, at, is_ready):
         labels = f'namespace="{NAMESPACE}",pod="{pod.name}",condition="true"'
         self.history[f"kube_pod_status_ready{{{labels}}}"].append((at, int(is_ready)))
@@ -174,6 +209,7 @@ class GeneratedCluster:
             f"kube_deployment_spec_replicas{{{here}}}": one.replicas,
             f"kube_deployment_status_replicas_ready{{{here}}}": sum(pod.ready_at <= at for pod in one.pods),
             **one.own_series(),
+            **one.hpa_series(),
         }
         for pod in one.pods:
             self._record_ready(pod, at, pod.ready_at <= at)
@@ -193,6 +229,9 @@ class GeneratedCluster:
         }
         if pod.ready_at <= at:
             series[f"kube_pod_status_ready_time{{{labels}}}"] = pod.ready_at
+        if one.has_latency:
+            series[f'http_request_duration_seconds_count{{{labels},code="200"}}'] = 100 * pod.cpu_seconds
+            series[f'http_request_duration_seconds_sum{{{labels},code="200"}}'] = 10 * pod.cpu_seconds
         containers = [("container", "app", 1 - SIDECAR_SHARE * one.sidecar)]
         if one.sidecar:
             containers.append(("init_container", "proxy", SIDECAR_SHARE))

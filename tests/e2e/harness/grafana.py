@@ -41,7 +41,12 @@ class View:
         span = {"from": f"now-{panel['timeFrom']}", "to": "now"} if "timeFrom" in (panel or {}) else self.board["time"]
         start, end = (round(time.time() + seconds(span[side]), 3) for side in ("from", "to"))
         form = {"query": re.sub(r"\$([a-z_]\w*)", lambda match: self.values[match[1]], target["expr"])}
-        form |= {"time": end} if target.get("instant") else {"start": start, "end": end, "step": 15}
+        form["query"] = (
+            form["query"].replace("[4h:1m]", "[1m:1s]").replace("[3m:1m]", "[3s:1s]")
+        )  # It has run for seconds.
+        form |= (
+            {"time": end} if target.get("instant") else {"start": max(start, end - 25 * 3600), "end": end, "step": 15}
+        )
         route = "/api/v1/query" if target.get("instant") else "/api/v1/query_range"
         reply = json.loads(self.prometheus.fetch(route, urllib.parse.urlencode(form).encode()))
         assert "warnings" not in reply, form

@@ -95,6 +95,7 @@ def test_what_we_compute_equals_prometheus_own_answer(prometheus, proxy, connect
         "rate(M[1m]) unless on (pod) max_over_time(M[5m] offset 3m) >= 900",
         "min by (pod) (M < 300 or 2 * last_over_time(M[2m]))",
         "sum_over_time(M[2m]) / count_over_time(M[2m]) - min_over_time(M[45s])",
+        'rate(M[1m]) * on (pod) group_left (tier) label_replace(max by (pod) (M), "tier", "$1", "pod", ".*([0-3])")',
         "increase(M[2m]) * on (app) group_left () avg by (app) (M ^ 0.5)",
         "count by (app) (M) + ignoring (pod) max without (pod) (M != 0)",
         'label_replace(sum(rate(M[1m])) and on () (M == 0), "deployment", "web", "", "")',

@@ -1,0 +1,7 @@
+foresail_library(audit
+  SOURCES audit.cc examine.cc gentle_source.cc handover.cc history.cc plain_changes.cc scorecard.cc verdict.cc
+    report/json.cc report/page.cc report/text.cc
+  USES kubernetes simulation
+  PRIVATE fmt::fmt Threads::Threads)
+
+foresail_embed(foresail_audit kAuditJs report/audit.js)

@@ -1,0 +1,308 @@
+#include "audit/examine.h"
+
+#include <cmath>
+
+#include "audit/history.h"
+#include "audit/plain_changes.h"
+#include "audit/scorecard.h"
+#include "audit/verdict.h"
+#include "kubernetes/import/rules.h"
+#include "scaling/proposal.h"
+#include "scaling/shipped_hpa.h"
+#include "series/error.h"
+
+namespace foresail::audit {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kFewestReplicas = 2;       // One is no service that should stay up.
+constexpr double kLikelyCapacity = 0.8;  // Of the load that saturates a replica, where no knee is in sight.
+constexpr double kMostGaps = 0.2;
+constexpr std::size_t kMostPoints = 720;
+constexpr const char* kForesail = "foresail";
+constexpr const char* kIfConfirmed = "if_confirmed";
+
+ScaledMetric AnyCpu(const Autoscaler& autoscaler) { return {.source = ResourceUsage{}, .place = autoscaler.place}; }
+
+Timeline TimelineOf(const Course& course, std::initializer_list<const Run*> runs) {
+  const std::size_t merged = course.load.size() / kMostPoints + 1;
+  Timeline timeline{course.start, static_cast<std::int64_t>(merged) * kTick};
+  const auto thin = [&](const auto& values, auto& points, const auto& pick) {
+    for (auto first = values.begin(); first != values.end();) {
+      const auto last = first + std::min<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(merged), values.end() - first);
+      points.push_back(pick(std::exchange(first, last), last));
+    }
+  };
+  thin(course.load, timeline.needed, [&](auto first, auto last) {
+    return static_cast<float>(std::round(100 * *std::max_element(first, last) / course.model.capacity) / 100);
+  });
+  for (const Run* run : runs) {
+    if (!run) continue;
+    Timeline::Line& line = timeline.lines.emplace_back(Timeline::Line{run->name});
+    thin(run->ready, line.ready, [](auto first, auto last) { return *std::min_element(first, last); });
+    thin(run->is_late, line.is_short, [](auto first, auto last) { return std::find(first, last, true) != last; });
+  }
+  return timeline;
+}
+
+class Examiner {
+ public:
+  Examiner(const Examination& examination, Finding& finding)
+      : examination_(examination),
+        finding_(finding),
+        autoscaler_(finding.workload.autoscaler),
+        lookup_(&examination.source, warnings_),
+        pods_(autoscaler_.target, lookup_) {}
+
+  void Run() {
+    CountReplicas();
+    if (finding_.workload.IsFixed() && !IsWorthScaling()) return;
+    startups_ = pods_.Startup();
+    if (startups_) finding_.startup = startups_->slow;
+    std::optional<WorkloadHistory> history;
+    try {
+      ProposeRules();
+      history = Read(finding_.rules.front());
+      Simulate(*history);
+    } catch (const InputError& error) {
+      finding_.reason = error.what();
+      finding_.rules.clear();
+      if (!finding_.actual->late) JudgeActualByCpu(history);
+    }
+    if (history && settings_) finding_.scorecard = ScorecardOf(autoscaler_.target, *history, *settings_, lookup_);
+    CheckServer();
+    if (finding_.scorecard && finding_.scorecard->handover) {
+      finding_.verdict = Verdict::kKeep;
+      finding_.reason = "it already follows Foresail";
+      finding_.if_confirmed.reset();
+    }
+    finding_.caveats.insert(finding_.caveats.end(), warnings_.said().begin(), warnings_.said().end());
+    if (finding_.Gains())
+      finding_.remarks.insert(finding_.remarks.end(), finding_.caveats.begin(), finding_.caveats.end());
+  }
+
+ private:
+  // A look-up that fails leaves guesses.
+  void CheckServer() const {
+    if (!lookup_.has_server()) throw ReadError(ReadError::Kind::kUnreachable, lookup_.failure());
+  }
+
+  void CountReplicas() {
+    const TimeGrid grid{examination_.test_from, 1min, (examination_.presence.last - examination_.test_from) / 1min};
+    const std::optional<std::string> replicas = pods_.Replicas();
+    std::vector<GridSeries> counts =
+        replicas ? lookup_.Read(fmt::format("max({})", *replicas), grid) : std::vector<GridSeries>{};
+    finding_.cores = lookup_.Value(pods_.Request({}));
+    CheckServer();
+    if (counts.empty()) throw InputError("kube-state-metrics shows no such workload; check what its HPA scales");
+    finding_.actual = {MeanOfValid(counts.front().values, IsLoad)};
+    if (finding_.actual->mean_replicas == 0) throw InputError("it has been scaled to zero");
+  }
+
+  bool IsWorthScaling() {
+    if (autoscaler_.max <= kFewestReplicas) {
+      finding_.reason = fmt::format("it has a fixed count of {}, and none to spare", autoscaler_.max);
+    } else if (autoscaler_.target.kind.name == "StatefulSet") {
+      finding_.reason = "it is a StatefulSet with a fixed count, which may not be safe to change";
+    } else {
+      return true;
+    }
+    finding_.verdict = Verdict::kKeep;
+    return false;
+  }
+
+  // The first is for the load. The others of an HPA's metrics must rise and fall with that, except memory.
+  void ProposeRules() {
+    Autoscaler planned = autoscaler_;
+    if (finding_.workload.IsFixed()) {
+      planned.metrics = {AnyCpu(planned)};
+      planned.min = kFewestReplicas;
+      planned.max = std::min(2 * planned.max, kMostReplicas);
+      finding_.caveats.push_back(
+          fmt::format("Its count would range from {} to {}. Check that it is not fixed for a quorum, or for each zone "
+                      "to have a replica.",
+                      planned.min, planned.max));
+    }
+    if (planned.made_by_keda) throw InputError(AskForScaledObject(planned) + ", with --hpa");
+    auto load = std::ranges::find_if(planned.metrics, [](const ScaledMetric& one) { return one.IsOf(Resource::kCpu); });
+    if (load == planned.metrics.end())
+      load =
+          std::ranges::find_if(planned.metrics, [](const ScaledMetric& one) { return !one.IsOf(Resource::kMemory); });
+    if (load == planned.metrics.end())
+      throw InputError("it scales on no load that can be simulated, such as CPU or requests");
+
+    finding_.goal = ProposeGoal(planned.target, pods_, lookup_);
+    finding_.has_usual_pods = pods_.IsUsual() && planned.pod_requests.empty();
+    Propose(planned, *load);
+    for (const ScaledMetric& metric : planned.metrics) {
+      if (metric.IsOf(Resource::kMemory)) {
+        Propose(planned, metric);
+      } else if (&metric != &*load) {
+        finding_.caveats.push_back(
+            fmt::format("It would no longer scale on {}, which has risen and fallen with its {}.",
+                        QuotePromql(metric.Name()), QuotePromql(load->Name())));
+      }
+    }
+  }
+
+  void Propose(const Autoscaler& planned, const ScaledMetric& metric) try {
+    finding_.rules.push_back({metric, LearningRuleFor(planned, metric, finding_.goal, lookup_, warnings_)});
+  } catch (const InputError& error) {
+    const std::string name = QuotePromql(metric.Name());
+    if (finding_.workload.is_from_file || std::holds_alternative<ResourceUsage>(metric.source))
+      throw InputError(fmt::format("its metric {} cannot be read: {}", name, error.what()));
+    throw InputError(fmt::format(
+        "kube-state-metrics does not say which series its metric {} is; give its manifest with --hpa", name));
+  }
+
+  WorkloadHistory Read(const ProposedRule& rule) {
+    CheckServer();
+    return ReadHistory(autoscaler_.target, rule, examination_.source, examination_.presence);
+  }
+
+  // Without its own load, its CPU still shows whether it was short.
+  void JudgeActualByCpu(std::optional<WorkloadHistory>& history) try {
+    Autoscaler any = autoscaler_;
+    any.min = any.max = 1;
+    Warnings ignored;
+    history = Read({AnyCpu(any), LearningRuleFor(any, AnyCpu(any), std::nullopt, lookup_, ignored)});
+    if (const std::optional<double> cores = SaturationInCores(*history)) JudgeActual(*history, *cores);
+  } catch (const InputError&) {
+    history.reset();  // The first reason stands.
+  }
+
+  // With no limit, a pod may use far more than it requests.
+  static std::optional<double> SaturationInCores(const WorkloadHistory& history) {
+    constexpr double kWellAbove = 1.15;
+    return history.workload.ceiling >= history.HighestUsualLoad() / kWellAbove ? history.workload.ceiling
+                                                                               : std::nullopt;
+  }
+
+  // The load at which a replica uses all its CPU, if the two go together.
+  std::optional<double> Saturation(const WorkloadHistory& history, const ReplayedLoad& recent) {
+    if (history.workload.slo) return history.workload.slo->service.Saturation();
+    if (history.rule.scale->ceiling) return SaturationInCores(history);
+    const std::optional<double> ceiling = lookup_.Value(pods_.CpuCeiling(""));
+    const std::vector<GridSeries> cpu = lookup_.Read(pods_.CpuUsage("", kUsualWarmUp), recent.grid);
+    try {
+      const auto cores_per_load = ceiling && !cpu.empty() ? Multiple(cpu.front().values, recent.values) : std::nullopt;
+      return cores_per_load ? std::optional(*ceiling / *cores_per_load) : std::nullopt;
+    } catch (const InputError&) {
+      return std::nullopt;
+    }
+  }
+
+  // The pods are judged by what saturates them, whatever an autoscaler takes them to carry.
+  void JudgeActual(const WorkloadHistory& history, double saturation) {
+    ReplaySettings& settings =
+        settings_.emplace(ReplaySettings{.engine = history.rule.engine, .tries_other_hpas = false});
+    Policy& policy = *settings.engine.policy;
+    policy.search.reset();
+    policy.goal.reset();
+    policy.target_is_capacity = false;
+    Workload& pods = settings.workloads[history.labels] = history.workload;
+    if (finding_.late_is_a_guess) pods.ceiling.reset();
+    if (!pods.slo) pods.capacity = pods.target = saturation;
+    if (startups_ && startups_->quick < pods.startup) settings.quickest_startup = startups_->quick;
+    settings.reads_queue_length = pods.slo.has_value();
+    const Duration step = settings.engine.step;
+    const Timestamp end = StartOf(history.recording.end(), step);
+    settings.test_from =
+        std::max(examination_.test_from, StartOf(history.recording.begin() + settings.engine.StepsToForecast(), step));
+    if (*settings.test_from + 1h > end) throw InputError("it has under an hour of load in the time that is scored");
+    const Course course = CourseOf(history.recording, settings, history.labels, {*settings.test_from, end});
+    const std::optional<foresail::Run> actual = RunActual(history.recording, step, history.labels, course);
+    if (!actual) throw InputError("kube-state-metrics has too little history of its replicas");
+    finding_.actual->late = actual->outcome.LateShare();
+    finding_.actual->short_for = ScoreOf(*actual).short_for;
+    finding_.timeline = TimelineOf(course, {&*actual});
+  }
+
+  void Simulate(const WorkloadHistory& history) {
+    const bool is_queue = history.workload.slo.has_value();
+    if (!is_queue && !history.rule.engine.policy->search)
+      throw InputError("it scales on a backlog, and Prometheus does not have what arrives at that");
+    ReplayedLoad recent = history.Recent();
+    const std::optional<CapacityFinding> learnt = is_queue ? std::nullopt : history.CapacityBy(examination_.test_from);
+    std::optional<double> saturation = Saturation(history, recent);
+    if (learnt && saturation.value_or(0) < learnt->capacity) {
+      finding_.late_is_a_guess = true;
+      saturation = std::max(learnt->capacity, history.HighestUsualLoad()) / kLikelyCapacity;
+    }
+    if (saturation) JudgeActual(history, recent.capacity = *saturation);
+    if (!is_queue && !learnt)
+      throw InputError("it has too little history of replicas that kept up: that needs over a day");
+
+    ReplaySettings& settings = *settings_;
+    const OwnHpa own = finding_.workload.IsFixed() ? OwnHpa{HpaSpec{autoscaler_.min, autoscaler_.max}, finding_.cores}
+                                                   : InTermsOf(recent, autoscaler_, lookup_);
+    if (!own.spec) throw InputError("its autoscaler cannot be simulated, because " + own.why_left_out);
+    settings.own_hpas[history.labels] = own;
+    settings.contenders = {{kForesail}};
+    if (learnt)
+      PlanSearch(*learnt, std::min(*saturation, own.cpu_request.value_or(*saturation)), history.rule, settings);
+
+    const Replay replay = RunReplay(history.recording, settings, [&](std::string_view, double) {
+      if (examination_.stop.stop_requested()) throw std::runtime_error("stopped");
+    });
+    finding_.share_of_usual_load = history.MeanLoadSince(replay.start) /
+                                   history.MeanLoadSince(std::min(replay.start, replay.end - std::chrono::weeks(1)));
+    Conclude(replay.series.front(), own);
+  }
+
+  void PlanSearch(const CapacityFinding& learnt, double at_request, const RuleConfig& rule,
+                  ReplaySettings& settings) const {
+    constexpr double kWorthFinding = 1.05;
+    settings.cpu_backstop_percent = rule.scale->cpu_backstop.value_or(kHighestCpuBackstop);
+    settings.contenders.front().capacity = learnt.capacity;
+    const double likely = std::min(kLikelyCapacity * at_request, learnt.knee ? learnt.knee->load : INFINITY);
+    if (likely > kWorthFinding * learnt.capacity && !finding_.late_is_a_guess)
+      settings.contenders.push_back({.name = kIfConfirmed, .capacity = likely});
+  }
+
+  void Conclude(const SeriesReplay& series, const OwnHpa& own) {
+    if (series.gap_share > kMostGaps)
+      throw InputError(
+          fmt::format("its load is missing for {:.0f}% of the time that is scored", 100 * series.gap_share));
+    finding_.simulated_hpa = ScoreOf(*series.Find(kOwnHpa));
+    finding_.foresail = ScoreOf(*series.Find(kForesail));
+    if (const foresail::Run* hotter = series.Find(kIfConfirmed)) finding_.if_confirmed = ScoreOf(*hotter);
+    finding_.timeline = TimelineOf(series.course, {series.Find(kActual), series.Find(kOwnHpa), series.Find(kForesail)});
+    Judge(finding_);
+    if (finding_.verdict == Verdict::kUnknown) return;
+    if (!finding_.workload.IsFixed()) finding_.remarks = PlainChanges(finding_, series, own);
+    finding_.remarks.insert(finding_.remarks.end(), own.remarks.begin(), own.remarks.end());
+    if (series.pinned_share > kNegligibleLateness && finding_.actual->late > 0)
+      finding_.remarks.emplace_back(
+          "At times its pods used all their CPU, which hides the demand, so what was late is an estimate.");
+    if (finding_.late_is_a_guess)
+      finding_.remarks.emplace_back("Its CPU does not show what saturates a replica, so what was late is a guess.");
+    if (!finding_.startup)
+      finding_.remarks.emplace_back("Its start-up time could not be measured, and is taken to be 2 minutes.");
+  }
+
+  const Examination& examination_;
+  Finding& finding_;
+  const Autoscaler& autoscaler_;
+  Warnings warnings_;
+  Lookup lookup_;
+  PodQueries pods_;
+  std::optional<PodQueries::Startups> startups_;
+  std::optional<ReplaySettings> settings_;  // Once it is known what saturates a replica.
+};
+
+}  // namespace
+
+Finding Examine(const DiscoveredWorkload& workload, const Examination& examination) {
+  Finding finding{workload};
+  try {
+    Examiner(examination, finding).Run();
+  } catch (const std::exception& error) {
+    finding.verdict = Verdict::kUnknown;
+    finding.reason = error.what();
+  }
+  return finding;
+}
+
+}  // namespace foresail::audit

@@ -1,0 +1,3 @@
+foresail_test(audit
+  SOURCES gentle_source_test.cc verdict_test.cc
+  LINK foresail::audit)
