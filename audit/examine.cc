@@ -195,8 +195,7 @@ class Examiner {
 
   // The pods are judged by what saturates them, whatever an autoscaler takes them to carry.
   void JudgeActual(const WorkloadHistory& history, double saturation) {
-    ReplaySettings& settings =
-        settings_.emplace(ReplaySettings{.engine = history.rule.engine, .tries_other_hpas = false});
+    ReplaySettings& settings = settings_.emplace(ReplaySettings{.engine = history.rule.engine, .is_quick = true});
     Policy& policy = *settings.engine.policy;
     policy.search.reset();
     policy.goal.reset();

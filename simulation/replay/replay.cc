@@ -39,10 +39,13 @@ class Pilot {
   std::span<const LiveSample> Sample(std::size_t tick, Timestamp seen_at, const Recording& recording) {
     for (std::size_t i = 0; i < samples_.size(); ++i) {
       LiveSample& sample = samples_[i];
-      sample.load = replay_.series[i].course.seen[tick];
+      // Evaluations that are left out would have seen the loads between.
+      const auto seen = std::span(replay_.series[i].course.seen).subspan(unseen_from_, tick + 1 - unseen_from_);
+      sample.load = std::ranges::max(seen);
       sample.workload->healthy = recording.At(sample.labels, StepAt(seen_at, settings_.engine.step)).healthy;
       if (trials_[i]) ReadPods(trials_[i]->trial().pods(), replay_.series[i], sample);
     }
+    unseen_from_ = tick + 1;
     return samples_;
   }
 
@@ -86,6 +89,7 @@ class Pilot {
   const ReplaySettings& settings_;
   Replay& replay_;
   std::size_t run_;
+  std::size_t unseen_from_ = 0;  // A tick.
   std::vector<LiveSample> samples_;
   std::vector<std::optional<ShippedTrial>> trials_;  // Each starts at its first recommendation.
 };
@@ -102,6 +106,7 @@ void RunPolicies(const Recording& recording, const ReplaySettings& settings, Rep
   }
   Engine engine(without_outlook, kinds);
   std::vector<std::span<const LiveSample>> samples(pilots.size());
+  std::vector<std::vector<SeriesStatus>> statuses;
   const std::size_t ticks = replay.series.front().course.load.size();
   StepIndex played = recording.begin();
   for (std::size_t tick = 0; tick < ticks; ++tick) {
@@ -109,15 +114,19 @@ void RunPolicies(const Recording& recording, const ReplaySettings& settings, Rep
     // As when live, a step is whole once its last quarter has been seen.
     const Duration step = settings.engine.step;
     const StepIndex whole = std::max(played, StepAt(seen_at + std::min(kTick, step / 4), step));
-    if (whole > played || tick == 0) {
+    const bool has_new_step = whole > played || tick == 0;
+    if (has_new_step) {
       recording.Play(played, whole, engine);
       played = whole;
-      if (const std::optional<TrainingJob> job = engine.TakeTrainingJob())
+      const bool may_train = !settings.is_quick || !engine.trained();
+      if (const std::optional<TrainingJob> job = may_train ? engine.TakeTrainingJob() : std::nullopt)
         engine.Adopt(std::make_shared<const Trained>(*Train(*job)));
     }
-    for (std::size_t i = 0; i < pilots.size(); ++i) samples[i] = pilots[i].Sample(tick, seen_at, recording);
-    auto statuses = engine.EvaluateEach(seen_at, samples);
-    if (engine.DoSlowWork(seen_at)) statuses = engine.EvaluateEach(seen_at, samples);
+    if (has_new_step || !settings.is_quick) {
+      for (std::size_t i = 0; i < pilots.size(); ++i) samples[i] = pilots[i].Sample(tick, seen_at, recording);
+      statuses = engine.EvaluateEach(seen_at, samples);
+      if (engine.DoSlowWork(seen_at)) statuses = engine.EvaluateEach(seen_at, samples);
+    }
     for (std::size_t i = 0; i < pilots.size(); ++i) pilots[i].Follow(statuses[i]);
     if (progress) progress("replay", static_cast<double>(tick) / static_cast<double>(ticks));
   }
@@ -260,7 +269,7 @@ Replay RunReplay(const Recording& recording, const ReplaySettings& settings, con
       if (own->second.spec) series.runs.push_back(RunOwnHpa(series.course, own->second));
       series.remarks = own->second.remarks;
     }
-    if (settings.tries_other_hpas) RunOtherHpas(settings, series);
+    if (!settings.is_quick) RunOtherHpas(settings, series);
   }
   return replay;
 }

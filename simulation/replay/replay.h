@@ -32,7 +32,8 @@ struct ReplaySettings {
   std::map<Labels, OwnHpa> own_hpas;
   bool reads_queue_length = false;  // Then work waits for as long as it takes.
   std::vector<Contender> contenders = EachPolicy();
-  bool tries_other_hpas = true;
+  // For a fleet. It tries no other HPAs, trains only once, and evaluates once in each step.
+  bool is_quick = false;
 };
 
 // Below this share, one autoscaler's lateness is as good as another's.
