@@ -4,10 +4,11 @@
 
 #include "audit/history.h"
 #include "audit/plain_changes.h"
+#include "audit/proposal.h"
+#include "audit/saturation.h"
 #include "audit/scorecard.h"
+#include "audit/timeline.h"
 #include "audit/verdict.h"
-#include "kubernetes/import/rules.h"
-#include "scaling/proposal.h"
 #include "scaling/shipped_hpa.h"
 #include "series/error.h"
 
@@ -16,35 +17,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kFewestReplicas = 2;       // One is no service that should stay up.
 constexpr double kLikelyCapacity = 0.8;  // Of the load that saturates a replica, where no knee is in sight.
 constexpr double kMostGaps = 0.2;
-constexpr std::size_t kMostPoints = 720;
 constexpr const char* kForesail = "foresail";
 constexpr const char* kIfConfirmed = "if_confirmed";
-
-ScaledMetric AnyCpu(const Autoscaler& autoscaler) { return {.source = ResourceUsage{}, .place = autoscaler.place}; }
-
-Timeline TimelineOf(const Course& course, std::initializer_list<const Run*> runs) {
-  const std::size_t merged = course.load.size() / kMostPoints + 1;
-  Timeline timeline{course.start, static_cast<std::int64_t>(merged) * kTick};
-  const auto thin = [&](const auto& values, auto& points, const auto& pick) {
-    for (auto first = values.begin(); first != values.end();) {
-      const auto last = first + std::min<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(merged), values.end() - first);
-      points.push_back(pick(std::exchange(first, last), last));
-    }
-  };
-  thin(course.load, timeline.needed, [&](auto first, auto last) {
-    return static_cast<float>(std::round(100 * *std::max_element(first, last) / course.model.capacity) / 100);
-  });
-  for (const Run* run : runs) {
-    if (!run) continue;
-    Timeline::Line& line = timeline.lines.emplace_back(Timeline::Line{run->name});
-    thin(run->ready, line.ready, [](auto first, auto last) { return *std::min_element(first, last); });
-    thin(run->is_late, line.is_short, [](auto first, auto last) { return std::find(first, last, true) != last; });
-  }
-  return timeline;
-}
 
 class Examiner {
  public:
@@ -62,7 +38,7 @@ class Examiner {
     if (startups_) finding_.startup = startups_->slow;
     std::optional<WorkloadHistory> history;
     try {
-      ProposeRules();
+      ProposeRules(pods_, lookup_, warnings_, finding_);
       history = Read(finding_.rules.front());
       Simulate(*history);
     } catch (const InputError& error) {
@@ -112,50 +88,6 @@ class Examiner {
     return false;
   }
 
-  // The first is for the load. The others of an HPA's metrics must rise and fall with that, except memory.
-  void ProposeRules() {
-    Autoscaler planned = autoscaler_;
-    if (finding_.workload.IsFixed()) {
-      planned.metrics = {AnyCpu(planned)};
-      planned.min = kFewestReplicas;
-      planned.max = std::min(2 * planned.max, kMostReplicas);
-      finding_.caveats.push_back(
-          fmt::format("Its count would range from {} to {}. Check that it is not fixed for a quorum, or for each zone "
-                      "to have a replica.",
-                      planned.min, planned.max));
-    }
-    if (planned.made_by_keda) throw InputError(AskForScaledObject(planned) + ", with --hpa");
-    auto load = std::ranges::find_if(planned.metrics, [](const ScaledMetric& one) { return one.IsOf(Resource::kCpu); });
-    if (load == planned.metrics.end())
-      load =
-          std::ranges::find_if(planned.metrics, [](const ScaledMetric& one) { return !one.IsOf(Resource::kMemory); });
-    if (load == planned.metrics.end())
-      throw InputError("it scales on no load that can be simulated, such as CPU or requests");
-
-    finding_.goal = ProposeGoal(planned.target, pods_, lookup_);
-    finding_.has_usual_pods = pods_.IsUsual() && planned.pod_requests.empty();
-    Propose(planned, *load);
-    for (const ScaledMetric& metric : planned.metrics) {
-      if (metric.IsOf(Resource::kMemory)) {
-        Propose(planned, metric);
-      } else if (&metric != &*load) {
-        finding_.caveats.push_back(
-            fmt::format("It would no longer scale on {}, which has risen and fallen with its {}.",
-                        QuotePromql(metric.Name()), QuotePromql(load->Name())));
-      }
-    }
-  }
-
-  void Propose(const Autoscaler& planned, const ScaledMetric& metric) try {
-    finding_.rules.push_back({metric, LearningRuleFor(planned, metric, finding_.goal, lookup_, warnings_)});
-  } catch (const InputError& error) {
-    const std::string name = QuotePromql(metric.Name());
-    if (finding_.workload.is_from_file || std::holds_alternative<ResourceUsage>(metric.source))
-      throw InputError(fmt::format("its metric {} cannot be read: {}", name, error.what()));
-    throw InputError(fmt::format(
-        "kube-state-metrics does not say which series its metric {} is; give its manifest with --hpa", name));
-  }
-
   WorkloadHistory Read(const ProposedRule& rule) {
     CheckServer();
     return ReadHistory(autoscaler_.target, rule, examination_.source, examination_.presence);
@@ -163,34 +95,12 @@ class Examiner {
 
   // Without its own load, its CPU still shows whether it was short.
   void JudgeActualByCpu(std::optional<WorkloadHistory>& history) try {
-    Autoscaler any = autoscaler_;
-    any.min = any.max = 1;
-    Warnings ignored;
-    history = Read({AnyCpu(any), LearningRuleFor(any, AnyCpu(any), std::nullopt, lookup_, ignored)});
-    if (const std::optional<double> cores = SaturationInCores(*history)) JudgeActual(*history, *cores);
+    settings_.reset();
+    history = Read(RuleOnCpu(autoscaler_, lookup_));
+    if (const std::optional<double> cores = SaturationOf(*history, history->Recent(), pods_, lookup_))
+      JudgeActual(*history, *cores);
   } catch (const InputError&) {
     history.reset();  // The first reason stands.
-  }
-
-  // With no limit, a pod may use far more than it requests.
-  static std::optional<double> SaturationInCores(const WorkloadHistory& history) {
-    constexpr double kWellAbove = 1.15;
-    return history.workload.ceiling >= history.HighestUsualLoad() / kWellAbove ? history.workload.ceiling
-                                                                               : std::nullopt;
-  }
-
-  // The load at which a replica uses all its CPU, if the two go together.
-  std::optional<double> Saturation(const WorkloadHistory& history, const ReplayedLoad& recent) {
-    if (history.workload.slo) return history.workload.slo->service.Saturation();
-    if (history.rule.scale->ceiling) return SaturationInCores(history);
-    const std::optional<double> ceiling = lookup_.Value(pods_.CpuCeiling(""));
-    const std::vector<GridSeries> cpu = lookup_.Read(pods_.CpuUsage("", kUsualWarmUp), recent.grid);
-    try {
-      const auto cores_per_load = ceiling && !cpu.empty() ? Multiple(cpu.front().values, recent.values) : std::nullopt;
-      return cores_per_load ? std::optional(*ceiling / *cores_per_load) : std::nullopt;
-    } catch (const InputError&) {
-      return std::nullopt;
-    }
   }
 
   // The pods are judged by what saturates them, whatever an autoscaler takes them to carry.
@@ -224,7 +134,7 @@ class Examiner {
       throw InputError("it scales on a backlog, and Prometheus does not have what arrives at that");
     ReplayedLoad recent = history.Recent();
     const std::optional<CapacityFinding> learnt = is_queue ? std::nullopt : history.CapacityBy(examination_.test_from);
-    std::optional<double> saturation = Saturation(history, recent);
+    std::optional<double> saturation = SaturationOf(history, recent, pods_, lookup_);
     if (learnt && saturation.value_or(0) < learnt->capacity) {
       finding_.late_is_a_guess = true;
       saturation = std::max(learnt->capacity, history.HighestUsualLoad()) / kLikelyCapacity;
@@ -237,6 +147,8 @@ class Examiner {
     const OwnHpa own = finding_.workload.IsFixed() ? OwnHpa{HpaSpec{autoscaler_.min, autoscaler_.max}, finding_.cores}
                                                    : InTermsOf(recent, autoscaler_, lookup_);
     if (!own.spec) throw InputError("its autoscaler cannot be simulated, because " + own.why_left_out);
+    if (own.guesses_a_metric)
+      throw InputError("one of its metrics was not found in Prometheus; give its manifest with --hpa");
     settings.own_hpas[history.labels] = own;
     settings.contenders = {{kForesail}};
     if (learnt)

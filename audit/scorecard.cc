@@ -62,6 +62,7 @@ class Scorer {
   // ours does not move with it. Each step that strays outweighs several that do not.
   StepIndex FollowedSince(StepIndex first, StepIndex end) const {
     constexpr double kStraying = 4;
+    constexpr double kMovingElsewhere = 64;
     constexpr int kFewestMoves = 3;
     StepIndex since = end;
     double evidence = 0;
@@ -74,7 +75,7 @@ class Scorer {
         evidence += 1;
         moves += has_moved ? 1 : 0;
       } else if (has_moved || std::abs(Told(step) / Ran(step) - 1) > HpaRules{}.tolerance) {
-        evidence -= has_moved ? kStraying * kStraying * kStraying : kStraying;
+        evidence -= has_moved ? kMovingElsewhere : kStraying;
       }
       if (evidence <= best) continue;
       best = evidence;

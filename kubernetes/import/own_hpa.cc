@@ -43,6 +43,7 @@ class Translator {
     }
     const std::optional<double> each = LoadAtTarget(metric);
     if (usage) return OfCpu(metric, each);
+    own_.guesses_a_metric |= !each;
     if (!each)
       own_.remarks.push_back(fmt::format("Your HPA's metric {} is taken to be this load.", QuotePromql(metric.Name())));
     return HpaMetric{metric.NeedsPods() ? HpaMetric::Kind::kPods : HpaMetric::Kind::kAverageValue,

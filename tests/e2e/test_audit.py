@@ -13,19 +13,11 @@ import yaml
 from harness import REPO, FaultProxy, Prometheus, wait_for
 from harness.browser import render
 from harness.foresail import BINARY, Foresail, gauge, run
-from harness.generated_cluster import HOUR, Consumer, Deployment, GeneratedCluster
+from harness.generated_cluster import HOUR, Consumer, Deployment, GeneratedCluster, steps, wave
 from harness.kubernetes import Cluster
 
 HOURS = 60
 GAINING = ["billing", "pay", "wiki"]
-
-
-def wave(mean, swing, hours):
-    return lambda t: mean + swing * math.sin(2 * math.pi * t / (hours * HOUR))
-
-
-def steps(low, high):
-    return lambda t: high if t // HOUR % 3 == 2 else low
 
 
 @pytest.fixture(scope="module")

@@ -120,6 +120,15 @@ def test_a_trace_plays_on_a_free_port_until_ctrl_c(start, tmp_path):
     demo.assert_ends_cleanly(0)
 
 
+def test_the_audit_of_the_generated_cluster(start):
+    demo = start("--audit-only")
+    assert demo.process.wait(timeout=600) == 0, demo.output
+    verdicts = dict(re.findall(r"^(\w+/\w+) +(\w+) +[\d.]+ ", demo.output, re.MULTILINE))
+    assert len(verdicts) == 5
+    assert verdicts.items() >= {"office/wiki": "saves", "store/orders": "protects"}.items()
+    assert "unknown" not in verdicts.values()
+
+
 def test_sigterm_stops_everything(start):
     demo = start()
     demo.await_forecast()

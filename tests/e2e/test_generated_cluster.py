@@ -1,7 +1,6 @@
 """From a cluster's HPAs to a verdict with nothing edited, against what really happened in a generated cluster."""
 
 import json
-import math
 import re
 from types import SimpleNamespace
 
@@ -9,16 +8,7 @@ import pytest
 import yaml
 from harness import Prometheus
 from harness.foresail import Foresail, run
-from harness.generated_cluster import HOUR, Consumer, Deployment, GeneratedCluster
-
-
-def wave(mean, swing, hours):
-    return lambda t: mean + swing * math.sin(2 * math.pi * t / (hours * HOUR))
-
-
-def steps(low, high):
-    """High for one hour in three."""
-    return lambda t: high if t // HOUR % 3 == 2 else low
+from harness.generated_cluster import HOUR, Consumer, Deployment, GeneratedCluster, steps, wave
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,15 @@ HOUR = 3600
 SIDECAR_SHARE = 0.25  # Of a pod's request, and of its use.
 
 
+def wave(mean, swing, hours):
+    return lambda t: mean + swing * math.sin(2 * math.pi * t / (hours * HOUR))
+
+
+def steps(low, high):
+    """High for one hour in three."""
+    return lambda t: high if t // HOUR % 3 == 2 else low
+
+
 @dataclass
 class Pod:
     name: str
