@@ -43,8 +43,7 @@ std::string OfMaximum(const Finding& finding, const SeriesReplay& series, const 
   const double share = ShareOfTimeAt(*series.Find(kActual), own.spec->max);
   if (share < kNotable || own.spec->min == own.spec->max) return {};
   const Score raised = ScoreWith(series.course, own, [](HpaSpec& spec) { spec.max *= 2; });
-  const std::string text =
-      fmt::format("It sat at its maximum of {} for {:.0f}% of the time.", own.spec->max, 100 * share);
+  std::string text = fmt::format("It sat at its maximum of {} for {:.0f}% of the time.", own.spec->max, 100 * share);
   if (IsNoLater(*finding.simulated_hpa, raised)) return text;
   return fmt::format(
       "{} With twice that, {} of the load would be late in place of {}, or more if its pods hid the demand.", text,

@@ -68,9 +68,7 @@ def main() -> None:
     add_folder_option(parser)
     parser.add_argument("--seed", default="", help="any text, for other noise and outages")
     options = parser.parse_args()
-    print(
-        "| Trace | Service | Capacity over the truth: first | Last | Over told | Over HPA | Late | Told | Minutes at 2x |"
-    )
+    print("| Trace | Service | Capacity/truth: first | Last | Over told | Over HPA | Late | Told | Minutes at 2x |")
     runs = []
     with ThreadPoolExecutor(2) as pool:
         for of_trace in pool.map(lambda path: runs_on(path, options.seed), files_in(options.traces / "wide")):

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <functional>
 #include <map>
 #include <optional>
@@ -15,7 +16,7 @@ struct WorkloadName {
   std::string name_space;
   std::string name;
 
-  auto operator<=>(const WorkloadName&) const = default;
+  std::strong_ordering operator<=>(const WorkloadName&) const = default;  // NOLINT(modernize-use-nullptr): false.
 };
 
 // Measures from kube-state-metrics how long workloads' pods take from being made to being ready. That includes the wait

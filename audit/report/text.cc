@@ -39,7 +39,7 @@ std::string Describe(const Scorecard::Shadow& shadow) {
 }
 
 std::string Describe(const Scorecard::Handover& handover) {
-  const std::string after =
+  std::string after =
       fmt::format("Since the handover, at about {}, it has run {:.1f} replicas, with {} of the load late.",
                   ToTheMinute(handover.time), handover.after.mean_replicas, FormatShare(*handover.after.late));
   if (!handover.before) return after;

@@ -46,7 +46,9 @@ class Search : public testing::Test {
   SearchSettings settings;
   std::optional<Goal> goal = Goal{1, 1min};
   Signal signal = CliffAt(100);
-  std::function<double(double load)> replicas = [this](double) { return 10.0 + StepAt(now, 1h) % 10; };
+  std::function<double(double load)> replicas = [this](double) {
+    return static_cast<double>(10 + StepAt(now, 1h) % 10);
+  };
   Timestamp now = kMonday;
   double unfollowed_load = 50;
   double ceiling = kGap;
