@@ -21,7 +21,7 @@ inline const PlacementConfig& ChoosePlacement(const Config& config, std::string_
     groups.emplace_back(one->group);
   }
   if (groups.empty())
-    throw InputError(fmt::format("{}: no group has a `placement`; add one, as in docs/placement.md", file));
+    throw InputError(fmt::format("{}: no group has a `placement`; add one, as in docs/research/placement.md", file));
   throw InputError(fmt::format("{}: --group must name one that has a placement: {}", file, fmt::join(groups, ", ")));
 }
 

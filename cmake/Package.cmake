@@ -1,6 +1,6 @@
 # What `cmake --install` puts beside the program, and the Debian package that `cpack` makes of it all.
 
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 # Laid out as in the sources, so that the chart's links to the rules and dashboards still hold.
 set(data ${CMAKE_INSTALL_DATADIR}/foresail)

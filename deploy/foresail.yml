@@ -1,4 +1,4 @@
-# Foresail's rule file. docs/rules.md has every key. To try a change:
+# Foresail's rule file. docs/reference/rules.md has every key. To try a change:
 #   foresail check --config.file /etc/foresail/foresail.yml --live
 prometheus:
   url: http://127.0.0.1:9090

@@ -6,7 +6,7 @@
 
 namespace foresail {
 
-// /api/v1/forecasts: every rule, or only the one named. docs/api.md gives the fields.
+// /api/v1/forecasts: every rule, or only the one named. docs/reference/routes.md gives the fields.
 std::string RenderForecasts(const Snapshot& snapshot, std::string_view only_rule);
 
 // A series' trail and forecast, for the status page's charts.

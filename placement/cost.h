@@ -40,7 +40,7 @@ struct Cost {
 // Over the classes.
 RequestCost MeanByWeight(const Problem& problem, const Cost& cost);
 
-// The cost model of Yang, Li and Fan (2025), for plans with shares too. docs/placement.md has its terms.
+// The cost model of Yang, Li and Fan (2025), for plans with shares too. docs/research/placement.md has its terms.
 class CostModel {
  public:
   explicit CostModel(const Problem& problem);  // It must outlive the model.

@@ -1,4 +1,4 @@
-// The program behind `scripts/bench faults`. docs/failures.md has the method.
+// The program behind `scripts/bench faults`. docs/measurements/reliability.md has the method.
 
 #include <spdlog/spdlog.h>
 

@@ -38,7 +38,7 @@ Source Read(const std::string& name, const std::filesystem::path& path, const st
             Duration step) {
   if (!std::filesystem::exists(path)) {
     throw InputError(
-        fmt::format("{} is missing. The traces are public, but no part of Foresail: docs/paper.md says where they "
+        fmt::format("{} is missing. The traces are public, but no part of Foresail: docs/research/paper.md says where they "
                     "come from. Name their folder with --traces",
                     path.string()));
   }

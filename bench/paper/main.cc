@@ -1,4 +1,4 @@
-// The program behind `scripts/bench paper`. docs/paper.md has the method and the results.
+// The program behind `scripts/bench paper`. docs/research/paper.md has the method and the results.
 
 #include <CLI/CLI.hpp>
 

@@ -1,4 +1,4 @@
-// The program behind `scripts/bench scenarios`. docs/scenarios.md has the method and the results.
+// The program behind `scripts/bench scenarios`. docs/research/scenarios.md has the method and the results.
 
 #include <fmt/format.h>
 

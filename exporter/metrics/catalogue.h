@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-// Every metric that we export. Names and labels are a promise, and docs/metrics.md must list each.
+// Every metric that we export. Names and labels are a promise, and docs/reference/metrics.md must list each.
 namespace foresail::metric {
 
 struct Info {

@@ -7,7 +7,7 @@
 
 namespace foresail {
 
-// docs/storage.md gives the bytes.
+// docs/reference/storage.md gives the bytes.
 struct ModelFile {
   Trained trained;
   std::uint64_t source = 0;  // A hash of what it was trained on, which tells a changed rule from the same one.

@@ -37,7 +37,7 @@ struct TraceOptions {
   std::string date_order;  // One of the two above, for dates such as 01/02/2026. If empty, the rows must settle it.
 };
 
-// docs/traces.md says what is accepted. Anything else, or anything ambiguous, throws InputError.
+// docs/reference/traces.md says what is accepted. Anything else, or anything ambiguous, throws InputError.
 Trace ReadTrace(const std::filesystem::path& path, const TraceOptions& options = {});
 
 }  // namespace foresail

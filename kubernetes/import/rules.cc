@@ -265,7 +265,7 @@ Yaml::List RulesFor(std::span<const Autoscaler> autoscalers, Duration warm_up, L
               ? fmt::format(
                     "so {} may get fewer replicas than today; write a rule or an event for it before you hand over",
                     autoscaler.target.ToString())
-              : "as a rule has no such setting; see docs/import.md#what-is-read";
+              : "as a rule has no such setting; see docs/recipes/import.md#what-is-read";
       warnings.Add("{}: {} is left out, {}", part.place, part.what, remedy);
     }
     if (autoscaler.metrics.empty()) {

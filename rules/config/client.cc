@@ -104,7 +104,7 @@ ClientConfig ParseClient(const YamlValue& section) {
   if (const auto sigv4 = section.Find("sigv4")) {
     sigv4->Refuse(
         "Foresail does not sign requests; run aws-sigv4-proxy as a sidecar, and give its address as url in place of "
-        "sigv4: see docs/going-live.md#sigv4");
+        "sigv4: see docs/recipes/stores.md#sigv4");
   }
   section.AllowKeys({"url", "read", "timeout", "lookback_delta", "basic_auth", "authorization", "oauth2", "tls_config",
                      "http_headers"});

@@ -9,7 +9,7 @@
 
 namespace foresail {
 
-// docs/storage.md gives a checkpoint's bytes.
+// docs/reference/storage.md gives a checkpoint's bytes.
 
 struct RuleProgress {
   Basis basis;

@@ -1,4 +1,4 @@
-# A Deployment's total load, from its pods' counters and kube-state-metrics. docs/alerts.md says how to use them.
+# A Deployment's total load, from its pods' counters and kube-state-metrics. docs/recipes/requests.md says how to use them.
 groups:
   - name: foresail-load
     interval: 15s

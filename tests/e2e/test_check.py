@@ -60,7 +60,7 @@ def test_a_flag_gives_the_server_for_a_live_check(check, prometheus):
 
 def test_sigv4_is_pointed_to_the_sidecar(check):
     refusal = check(rule_file(NOWHERE, rule(), sigv4={"region": "us-east-2"}), code=2).stderr
-    assert re.search(r"rules.yml:\d+: .*sidecar.*docs/going-live.md#sigv4", refusal)
+    assert re.search(r"rules.yml:\d+: .*sidecar.*docs/recipes/stores.md#sigv4", refusal)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_or_vector_is_fine_for_one_total(check, prometheus, expr):
 
 
 def test_the_documented_zero_reaches_a_service_with_no_requests(tmp_path, check, prometheus):
-    [expr] = re.findall(r"```promql\n(.*?)```", (REPO / "docs" / "scaling.md").read_text(), re.DOTALL)
+    [expr] = re.findall(r"```promql\n(.*?)```", (REPO / "docs/recipes/events.md").read_text(), re.DOTALL)
     config = rule_file(prometheus.url, rule(expr.replace("http_requests", "requests"), current=CURRENT))
     assert check(config, "--live", code=0).rule["series"] == 2
     with Foresail(tmp_path / "foresail", config) as foresail:

@@ -41,13 +41,13 @@ def test_the_installed_binary_runs(tmp_path):
 def test_the_docs_list_exactly_the_metrics_that_are_exported():
     name = r"((?:foresail|process)_[a-z_]+)"
     sources = "".join(path.read_text() for path in (REPO / "exporter").rglob("*") if path.suffix in (".h", ".cc"))
-    documented = re.findall(rf"^\| `{name}", (REPO / "docs" / "metrics.md").read_text(), re.MULTILINE)
+    documented = re.findall(rf"^\| `{name}", (REPO / "docs/reference/metrics.md").read_text(), re.MULTILINE)
     assert "foresail_desired_replicas" in documented
     assert set(re.findall(f'"{name}"', sources)) == set(documented)
 
 
 def test_the_rule_files_in_the_docs_are_valid(tmp_path):
-    pages = "".join(path.read_text() for path in [REPO / "README.md", *(REPO / "docs").glob("*.md")])
+    pages = "".join(path.read_text() for path in [REPO / "README.md", *(REPO / "docs").rglob("*.md")])
     examples = re.findall(r"```yaml\n(prometheus:\n.*?)```", pages, re.DOTALL)
     assert examples
     for example in examples:

@@ -83,7 +83,7 @@ def prometheus(request, tmp_path_factory):
             one.scrape_when(lambda got: got.values("foresail_desired_replicas", deployment="spare") == [2], timeout=90)
         labels = {"namespace": "monitoring", "service": "foresail"}
         targets = [{"targets": [one.address], "labels": {**labels, "pod": one.folder.name}} for one in replicas]
-        reading = re.search(r"```yaml\n(remote_read:.*?)```", (REPO / "docs" / "api.md").read_text(), re.DOTALL)[1]
+        reading = re.search(r"```yaml\n(remote_read:.*?)```", (REPO / "docs/reference/routes.md").read_text(), re.DOTALL)[1]
         server.reload(
             {
                 **yaml.safe_load(reading.replace("foresail.monitoring:9477", replicas[0].address)),
@@ -239,7 +239,7 @@ def test_links_lead_to_dashboards_and_variables_that_exist():
 
 
 def test_the_docs_install_where_the_provisioning_looks_and_give_every_reason():
-    docs = (REPO / "docs" / "grafana.md").read_text()
+    docs = (REPO / "docs/reference/grafana.md").read_text()
     provisioning = REPO / "dashboards" / "provisioning"
     [provider] = yaml.safe_load((provisioning / "dashboards" / "foresail.yml").read_text())["providers"]
     assert f"-t {provider['options']['path']} " in docs

@@ -183,7 +183,7 @@ def test_everything_on_is_valid(cluster):
 
 def test_the_guides_sidecars_are_valid(cluster):
     cluster.install_crds()
-    guide = (REPO / "docs/going-live.md").read_text()
+    guide = (REPO / "docs/recipes/stores.md").read_text()
     examples = re.findall(r"```yaml\n(.*?)```", guide.partition("## Sidecars")[2], re.DOTALL)
     assert len(examples) == 2
     for example in examples:
@@ -194,7 +194,7 @@ def test_the_guides_sidecars_are_valid(cluster):
 
 def test_the_guide_hands_over_and_rolls_back(tmp_path):
     """KEDA does not run, so the test does its part of an adoption: it makes the ScaledObject the HPA's owner."""
-    guide = (REPO / "docs/going-live.md").read_text()
+    guide = (REPO / "docs/start/hand-over.md").read_text()
     shadow, to_keda, to_adapter, pause, resume, roll_back, *_ = re.findall(r"```sh\n(.*?)```", guide, re.DOTALL)
     path = f"{BINARY.parent}:{Path(tool('kubectl')).parent}:{os.defpath}"
 
@@ -362,7 +362,7 @@ def installed(tmp_path_factory):
 def test_an_installation_is_whole_and_leaves_etc_alone(installed):
     data = installed / "usr/local/share/foresail"
     assert [path.name for path in installed.iterdir()] == ["usr"]
-    assert (installed / "usr/local/share/doc/foresail/docs/rules.md").is_file()
+    assert (installed / "usr/local/share/doc/foresail/docs/reference/rules.md").is_file()
     for linked in ("rules/prometheusrule.yml", "dashboards/workload.json"):
         assert (data / "deploy/helm/foresail/files" / linked).resolve(strict=True).is_relative_to(data)
     assert run("check", "--config.file", data / "deploy/foresail.yml").returncode == 0

@@ -25,7 +25,7 @@ def place(folder, problem, *flags):
 def test_the_docs_show_what_the_shop_gives():
     done = run("place", "--input", EXAMPLES / "shop.yml")
     assert (done.returncode, done.stderr) == (0, "")
-    shown = (REPO / "docs" / "placement.md").read_text().partition("```text\n")[2].partition("```")[0].splitlines()
+    shown = (REPO / "docs/research/placement.md").read_text().partition("```text\n")[2].partition("```")[0].splitlines()
     assert len(shown) > 10
     assert [line for line in shown if line not in [*done.stdout.splitlines(), "..."]] == []
 

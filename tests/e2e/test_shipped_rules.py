@@ -55,13 +55,13 @@ def test_type_and_unit_labels_change_no_alert(tmp_path):
 @pytest.mark.parametrize("name", ALERTS)
 def test_an_alert_has_a_runbook_entry_a_firing_case_and_a_quiet_one(name):
     assert ALERTS[name]["annotations"]["runbook"] == f"docs/alerts.md#{name.lower()}"
-    assert re.search(rf"^### {name}\n\n\w", (REPO / "docs" / "alerts.md").read_text(), re.MULTILINE)
+    assert re.search(rf"^### {name}\n\n\w", (REPO / "docs/alerts.md").read_text(), re.MULTILINE)
     cases = [case for test in yaml.safe_load(ALERT_CASES.read_text())["tests"] for case in test["alert_rule_test"]]
     assert {len(case["exp_alerts"]) for case in cases if case["alertname"] == name} == {0, 1}
 
 
 def test_the_runbook_has_no_other_entries():
-    assert set(re.findall(r"^### (Foresail\w+)", (REPO / "docs" / "alerts.md").read_text(), re.MULTILINE)) == set(
+    assert set(re.findall(r"^### (Foresail\w+)", (REPO / "docs/alerts.md").read_text(), re.MULTILINE)) == set(
         ALERTS
     )
 

@@ -6,7 +6,7 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []  # Names of Secrets
 
-# The rule file, as in docs/rules.md. Helm does not expand it as a template. A change replaces the pods one by one.
+# The rule file, as in docs/reference/rules.md. Helm does not expand it as a template. A change replaces the pods one by one.
 config:
   prometheus:
     url: http://prometheus.monitoring:9090
@@ -43,7 +43,7 @@ resources:
   limits: {memory: 1Gi}
 
 # A volume for each replica's trained models. Without it, a new pod trains again while the pretrained network forecasts.
-# Kubernetes cannot change these on a StatefulSet that exists: see docs/install.md.
+# Kubernetes cannot change these on a StatefulSet that exists: see docs/reference/deployment.md.
 persistence:
   enabled: false
   size: 1Gi
