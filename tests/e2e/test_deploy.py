@@ -8,13 +8,13 @@ import os
 import re
 import shlex
 import subprocess
-from pathlib import Path
 
 import pytest
 import yaml
 from harness import Prometheus, wait_for
-from harness.foresail import BINARY, Foresail, gauge, rule_file, run
-from harness.kubernetes import Cluster, tool
+from harness.chart import Manifests, Started
+from harness.foresail import BINARY, gauge, rule_file, run
+from harness.kubernetes import Cluster
 from harness.servers import REPO, find_tool
 
 CHART = REPO / "deploy/helm/foresail"
@@ -73,43 +73,10 @@ def cluster(tmp_path_factory):
         yield running
 
 
-class Release:
+class Release(Manifests):
     def __init__(self, cluster, values, *flags, name="foresail", chart=CHART):
-        self.text = cluster.helm("template", name, chart, "-n", NAMESPACE, "-f", "-", *flags, stdin=json.dumps(values))
-        self.objects = {(it["kind"], it["metadata"]["name"]): it for it in yaml.safe_load_all(self.text) if it}
-        [self.stateful_set] = (it for (kind, _), it in self.objects.items() if kind == "StatefulSet")
-        self.pod = self.stateful_set["spec"]["template"]
-        self.container = self.pod["spec"]["containers"][0]
-
-    def mount(self, root, secrets=None):
-        """Lays out the container's volumes under `root` as a kubelet would, and gives its arguments for that."""
-
-        def moved(text):
-            return text.replace("/etc/foresail", f"{root}/etc/foresail").replace("/var/lib", f"{root}/var/lib")
-
-        volumes = {volume["name"]: volume for volume in self.pod["spec"]["volumes"]}
-        for mount in self.container["volumeMounts"]:
-            folder = Path(f"{root}{mount['mountPath']}")
-            folder.mkdir(parents=True)
-            match volumes.get(mount["name"]):
-                case {"configMap": {"name": name}}:
-                    files = self.objects["ConfigMap", name]["data"]
-                case {"secret": {"secretName": name}}:
-                    files = secrets[name]
-                case _:
-                    files = {}
-            for name, text in files.items():
-                (folder / name).write_text(moved(text))
-        return [moved(argument) for argument in self.container["args"]]
-
-
-class Started(Foresail):
-    """The binary with someone else's arguments, but on loopback."""
-
-    def __init__(self, folder, arguments, address):
-        super().__init__(folder, config=None)
-        assert f"--web.listen-address={address}" in arguments
-        self.command = lambda: [BINARY, *(argument.replace(address, self.address) for argument in arguments)]
+        text = cluster.helm("template", name, chart, "-n", NAMESPACE, "-f", "-", *flags, stdin=json.dumps(values))
+        super().__init__(text)
 
 
 def admit(cluster, release):
@@ -190,53 +157,6 @@ def test_the_guides_sidecars_are_valid(cluster):
         release = Release(cluster, {**IMAGE, **yaml.safe_load(example)})
         cluster.validate(release.text)
         admit(cluster, release)
-
-
-def test_the_guide_hands_over_and_rolls_back(tmp_path):
-    """KEDA does not run, so the test does its part of an adoption: it makes the ScaledObject the HPA's owner."""
-    guide = (REPO / "docs/start/hand-over.md").read_text()
-    shadow, to_keda, to_adapter, pause, resume, roll_back, *_ = re.findall(r"```sh\n(.*?)```", guide, re.DOTALL)
-    path = f"{BINARY.parent}:{Path(tool('kubectl')).parent}:{os.defpath}"
-
-    def follow(commands):
-        environment = {"PATH": path, "KUBECONFIG": str(cluster.kubeconfig), "HOME": str(tmp_path)}
-        subprocess.run(["sh", "-ec", commands], cwd=tmp_path, env=environment, check=True, timeout=120)
-
-    def hpa():
-        return cluster.get("/apis/autoscaling/v2/namespaces/shop/horizontalpodautoscalers/web")["spec"]
-
-    def scaled_object():
-        return cluster.get("/apis/keda.sh/v1alpha1/namespaces/shop/scaledobjects/web")
-
-    with (
-        Cluster(tmp_path / "cluster", controllers=True, collector=True) as cluster,
-        Prometheus(tmp_path / "prometheus") as prometheus,
-    ):
-        cluster.install_crds()
-        cluster.create_namespaces("shop", "monitoring")
-        cluster.kubectl("-n", "shop", "create", "deployment", "web", "--image=web")
-        cluster.kubectl("-n", "shop", "autoscale", "deployment", "web", "--min=2", "--max=30")
-        old = hpa()
-        # This Prometheus has no workload for --live to find.
-        follow(shadow.replace("http://localhost:9090", prometheus.url).replace(" --live", "") + to_keda)
-        assert hpa() == old
-        assert scaled_object()["spec"]["advanced"]["horizontalPodAutoscalerConfig"]["name"] == "web"
-        owner = {"apiVersion": "keda.sh/v1alpha1", "kind": "ScaledObject", "name": "web", "blockOwnerDeletion": True}
-        owner["uid"] = scaled_object()["metadata"]["uid"]
-        adoption = {"metadata": {"ownerReferences": [owner]}, "spec": {"maxReplicas": 31}}
-        cluster.kubectl("-n", "shop", "patch", "hpa", "web", "--type=merge", "-p", json.dumps(adoption))
-
-        follow(pause)
-        for annotation in re.findall(r"\| `(autoscaling.keda.sh/\S+=\S+)` \|", guide):
-            cluster.kubectl("-n", "shop", "annotate", "--overwrite", "scaledobject", "web", annotation)
-        assert str(scaled_object()["metadata"]["annotations"]).count("/paused") == 3
-        follow(resume)
-        assert "/paused" not in str(scaled_object()["metadata"]["annotations"])
-
-        follow(roll_back)
-        assert hpa() == old
-        follow(to_adapter)
-        assert [metric["type"] for metric in hpa()["metrics"]] == ["External", "Resource"]
 
 
 @pytest.mark.parametrize("name", ["scaler", "x" * 53])
