@@ -7,6 +7,7 @@
 #include "kubernetes/manifests/broker.h"
 #include "promql/local_expr.h"
 #include "promql/total.h"
+#include "rules/config/workload_path.h"
 #include "series/error.h"
 
 namespace foresail {
@@ -367,19 +368,13 @@ std::vector<const RuleConfig*> ChooseRules(const Config& config, const WorkloadO
 }  // namespace
 
 NamedWorkload ParseWorkload(const std::string& text, const WorkloadKind& default_kind) {
-  NamedWorkload workload{.target{.kind = default_kind}};
-  const std::size_t brace = text.find('{');
-  if (brace != std::string::npos) workload.series = ParseSelection(text.substr(brace));
-  std::string path = text.substr(0, brace);
-  const std::size_t last_slash = path.rfind('/');
-  if (last_slash == std::string::npos) {
-    throw InputError(fmt::format("{} has no namespace; write [KIND/]NAMESPACE/NAME", QuotePromql(text)));
-  }
-  workload.target.name = CheckObjectName(path.substr(last_slash + 1));
-  path.resize(last_slash);
-  const std::size_t kind_end = path.rfind('/');
-  workload.target.name_space = CheckNamespace(path.substr(kind_end + 1));
-  if (kind_end != std::string::npos) workload.target.kind = ParseKind(path.substr(0, kind_end));
+  const std::optional<WorkloadPath> path = SplitWorkloadPath(text);
+  if (!path) throw InputError(fmt::format("{} has no namespace; write [KIND/]NAMESPACE/NAME", QuotePromql(text)));
+  NamedWorkload workload;
+  if (!path->selection.empty()) workload.series = ParseSelection(path->selection);
+  workload.target.name = CheckObjectName(path->name);
+  workload.target.name_space = CheckNamespace(path->name_space);
+  workload.target.kind = path->kind ? ParseKind(*path->kind) : default_kind;
   return workload;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "remote_read/source.h"
+#include "rules/config/workload_path.h"
 
 namespace foresail {
 namespace {
@@ -15,11 +16,8 @@ constexpr std::array kWorkloadLabels{"deployment", "statefulset", "replicaset", 
 }  // namespace
 
 std::optional<WorkloadName> Startups::WorkloadOf(const Labels& load) const {
-  const std::string& path = rule_.scale->names.workload;
-  if (const std::size_t slash = path.rfind('/'); slash != std::string::npos) {
-    const std::string before = path.substr(0, slash);
-    return WorkloadName{before.substr(before.rfind('/') + 1), path.substr(slash + 1)};
-  }
+  if (const auto path = SplitWorkloadPath(rule_.scale->names.workload))
+    return WorkloadName{path->name_space, path->name};
   for (const char* label : kWorkloadLabels) {
     WorkloadName workload{std::string(load.Get("namespace")), std::string(load.Get(label))};
     if (!workload.name_space.empty() && !workload.name.empty()) return workload;

@@ -81,5 +81,15 @@ TEST_F(StartupQuery, GivesEachSeriesItsOwnLead) {
   EXPECT_EQ(Series(3).desired, 1) << "one that has none takes the default";
 }
 
+TEST_F(StartupQuery, AutoMeasuresAWorkloadThatIsNamedWithASelection) {
+  SetLoad(Constant(10));
+  Start(R"(model: naive, scale: {target: 10, startup: auto, workload: 'StatefulSet/shop/web{app="a/b"}'})");
+  const auto asked = std::ranges::find_if(
+      source->queries, [](const Query& query) { return query.expr.find("ready_time") != std::string::npos; });
+  ASSERT_NE(asked, source->queries.end());
+  EXPECT_THAT(asked->expr, testing::AllOf(testing::HasSubstr("shop"), testing::HasSubstr("web")));
+  EXPECT_THAT(asked->expr, testing::Not(testing::HasSubstr("app=")));
+}
+
 }  // namespace
 }  // namespace foresail
