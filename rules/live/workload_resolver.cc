@@ -32,8 +32,8 @@ WorkloadResolver::WorkloadResolver(const WorkloadSettings& settings, const Looku
   LookUp("healthy", settings.healthy, lookup);
   if (const auto* expr = settings.ceiling ? std::get_if<std::string>(&*settings.ceiling) : nullptr)
     LookUpReading("ceiling", *expr, lookup);
-  if (settings.ceiling || settings.goal || !(settings.Divisor() || settings.slo))
-    LookUpReading("ready", *settings.ready, lookup);
+  if (settings.Ready() && (settings.ceiling || settings.goal || settings.slo || !settings.Divisor()))
+    LookUpReading("ready", *settings.Ready(), lookup);
   if (settings.goal) LookUpReading("goal", *settings.goal, lookup);
   if (settings.startup) LookUpReading("startup", *settings.startup, lookup);
   if (!settings.slo) return;
@@ -44,7 +44,7 @@ WorkloadResolver::WorkloadResolver(const WorkloadSettings& settings, const Looku
 }
 
 void WorkloadResolver::LookUpReading(const std::string& key, const std::string& expr, const Lookup& lookup) try {
-  if (!read_failure_.empty()) return;
+  if (!read_failure_.empty() || joins_.contains(key)) return;
   const auto unlabelled =
       key == "ceiling" || key == "startup" ? Join::Unlabelled::kEveryLoad : Join::Unlabelled::kOnlyItsMatch;
   joins_.try_emplace(key, lookup(expr), settings_.match_on, unlabelled);

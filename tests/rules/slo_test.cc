@@ -28,6 +28,14 @@ TEST_F(Goal, IsMetWithTheFewestPods) {
   EXPECT_EQ(Series().twin->response_time, Queue(50, {0.2}, 12).Steady().response_time);
 }
 
+TEST_F(Goal, TakesTheReadyReplicasFromEitherKey) {
+  Set("serving", 14);
+  StartWith("latency: 250ms, service_time: 200ms", "ready: serving");
+  EXPECT_EQ(Series().twin->replicas, 14);
+  StartWith("latency: 250ms, service_time: 200ms, ready: serving", "ready: other");
+  EXPECT_EQ(Series().twin->replicas, 14);
+}
+
 TEST_F(Goal, OutOfReachAsksForMax) {
   Set("seconds", 0.3);
   StartWith("latency: 250ms, service_time: seconds");
