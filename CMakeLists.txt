@@ -24,6 +24,7 @@ find_package(spdlog REQUIRED)
 
 add_subdirectory(series)
 add_subdirectory(io)
+add_subdirectory(web)
 add_subdirectory(promql)
 add_subdirectory(remote_read)
 add_subdirectory(inference)

@@ -7,13 +7,14 @@
 #include "audit/proposal.h"
 #include "audit/saturation.h"
 #include "audit/scorecard.h"
-#include "audit/timeline.h"
 #include "audit/verdict.h"
 #include "scaling/shipped_hpa.h"
 #include "series/error.h"
 
 namespace foresail::audit {
 namespace {
+
+constexpr std::size_t kPointsInTimeline = 720;
 
 using namespace std::chrono_literals;
 
@@ -125,7 +126,7 @@ class Examiner {
     if (!actual) throw InputError("kube-state-metrics has too little history of its replicas");
     finding_.actual->late = actual->outcome.LateShare();
     finding_.actual->short_for = ScoreOf(*actual).short_for;
-    finding_.timeline = TimelineOf(course, {&*actual});
+    finding_.timeline = TimelineOf(course, {&*actual}, kPointsInTimeline);
   }
 
   void Simulate(const WorkloadHistory& history) {
@@ -179,7 +180,8 @@ class Examiner {
     finding_.simulated_hpa = ScoreOf(*series.Find(kOwnHpa));
     finding_.foresail = ScoreOf(*series.Find(kForesail));
     if (const foresail::Run* hotter = series.Find(kIfConfirmed)) finding_.if_confirmed = ScoreOf(*hotter);
-    finding_.timeline = TimelineOf(series.course, {series.Find(kActual), series.Find(kOwnHpa), series.Find(kForesail)});
+    finding_.timeline = TimelineOf(series.course, {series.Find(kActual), series.Find(kOwnHpa), series.Find(kForesail)},
+                                   kPointsInTimeline);
     Judge(finding_);
     if (finding_.verdict == Verdict::kUnknown) return;
     if (!finding_.workload.IsFixed()) finding_.remarks = PlainChanges(finding_, series, own);

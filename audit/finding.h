@@ -8,6 +8,7 @@
 #include "kubernetes/discovery/goal.h"
 #include "kubernetes/discovery/inventory.h"
 #include "kubernetes/document.h"
+#include "simulation/report/timeline.h"
 
 namespace foresail::audit {
 
@@ -31,19 +32,6 @@ struct Score {
 };
 
 // For drawing. In each point the load has its peak and the replicas their trough, so that no shortfall is hidden.
-struct Timeline {
-  struct Line {
-    std::string name;
-    std::vector<int> ready;
-    std::vector<bool> is_short;
-  };
-
-  Timestamp start;
-  Duration step{};
-  std::vector<float> needed;  // The load, in replicas that are always busy.
-  std::vector<Line> lines;
-};
-
 // What a Foresail that really runs has recommended.
 struct Scorecard {
   struct Shadow {

@@ -36,14 +36,13 @@ bool CanShare(const OwnRule& rule) {
   return usage && usage->resource == Resource::kCpu && usage->container.empty() && rule.finding->has_usual_pods &&
          (kind == "Deployment" || kind == "StatefulSet") && SpecReplicasOf(rule.finding->target()) &&
          !rule.config.scale->cpu_backstop && engine.horizon == EngineSettings{}.horizon &&
-         !engine.policy->hold_is_set && engine.policy->events.empty();
+         !engine.policy->hold_is_set && engine.policy->events.empty() && rule.config.scale->names.scaled_object.empty();
 }
 
 Map Share(std::span<OwnRule* const> rules, std::set<std::string>& taken) {
   const Finding& first = *rules.front()->finding;
   const std::string base = fmt::format("{}s-cpu{}", LabelOfKind(first.target().kind), first.goal ? "-with-goal" : "");
-  std::string name = base;
-  for (int copy = 2; !taken.insert(name).second; ++copy) name = fmt::format("{}-{}", base, copy);
+  const std::string name = TakeName(base, taken);
   std::vector<FleetMember> members;
   for (OwnRule* rule : rules) {
     const auto count = [](const std::optional<Setting>& bound) { return static_cast<int>(std::get<double>(*bound)); };
@@ -107,8 +106,7 @@ std::map<std::string, std::string> HandoverFiles(std::span<const Finding* const>
   std::vector<Yaml> objects = ScaledObjects(rules, client, source, warnings);
   std::ranges::for_each(objects, keep_to_cluster);
   // What the search has found is kept on the volume.
-  const Yaml values =
-      Map{{"persistence", Map{{"enabled", true}}}, {"serviceMonitor", Map{{"enabled", true}}}, {"config", file}};
+  const Yaml values = Map{{"persistence", Map{{"enabled", true}}}, {"serviceMonitor", Map{{"enabled", true}}}};
   return {{kRuleFile, file.ToString()}, {kValuesFile, values.ToString()}, {kScaledObjectsFile, JoinDocuments(objects)}};
 }
 

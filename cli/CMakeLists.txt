@@ -2,7 +2,7 @@ find_package(CLI11 CONFIG REQUIRED)
 
 add_executable(foresail
   audit.cc backtest.cc check.cc check/finding.cc command_line.cc generate.cc generate/rule.cc main.cc output_file.cc
-  replay.cc replay_hpa.cc replay_options.cc place.cc place/report.cc place/survey_once.cc
+  replay.cc replay_hpa.cc replay_options.cc replay_rule.cc place.cc place/report.cc place/survey_once.cc
   serve.cc slo_flags.cc source.cc
   table.cc train.cc whatif.cc whatif/answer.cc whatif/live_state.cc whatif/rated.cc whatif/report.cc)
 target_link_libraries(foresail

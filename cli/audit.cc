@@ -23,11 +23,12 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kNextSteps =
-    R"(Wrote the files for {} of the workloads. Next: check the rules, run them in shadow, and after a week's audit hand over.
-  foresail check --config.file {} --live{}
-  helm install foresail deploy/helm/foresail --namespace monitoring --values {} \
+    R"(Wrote the files for {0} of the workloads. Check the rules, and run them in shadow (docs/start/shadow.md):
+  foresail check --config.file {1} --live{2}
+  helm upgrade --install foresail deploy/helm/foresail --namespace monitoring \
+    --values {3} --set-file configFile={1} \
     --set image.repository=YOUR_IMAGE --set serviceMonitor.labels.release=YOUR_PROMETHEUS_RELEASE
-  kubectl apply -f {})";
+After a week, hand the workloads in {4} over one by one (docs/start/hand-over.md).)";
 
 struct Options {
   std::string prometheus_url;

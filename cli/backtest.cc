@@ -70,13 +70,13 @@ int Run(const BacktestOptions& options) {
   const Backtest backtest = RunBacktest(source.recording, source.settings, options.test_from, hooks);
 
   if (!options.forecasts.empty()) WriteOutput(options.forecasts, forecasts.text());
-  if (!options.report.empty()) WriteOutput(options.report, RenderBacktestPage(backtest, source.name));
+  if (!options.report.empty()) WriteOutput(options.report, RenderBacktestPage(backtest, source.subject));
   if (options.format == "json") {
     JsonWriter json;
     json.Object([&] { WriteBacktest(backtest, json); });
     fmt::print("{}\n", json.Text());
   } else {
-    fmt::print("Backtest of {}\n", source.name);
+    fmt::print("Backtest of {}\n", source.subject.name);
     PrintResults(backtest);
   }
   return 0;

@@ -10,6 +10,7 @@
 #include "kubernetes/manifests/cpu_requests.h"
 #include "kubernetes/manifests/hpa.h"
 #include "kubernetes/manifests/keda.h"
+#include "kubernetes/manifests/present_hpas.h"
 #include "kubernetes/manifests/prometheus.h"
 #include "remote_read/prometheus_source.h"
 #include "series/error.h"
@@ -69,6 +70,7 @@ class NoServer : public SeriesSource {
 // What `keda` and `hpa` share.
 struct AutoscalerFlags {
   std::string config_file;
+  std::string lookup_url;
   WorkloadOptions finding;
   std::vector<std::string> workloads;
   std::vector<std::string> hpa_names;
@@ -96,6 +98,8 @@ struct AutoscalerFlags {
         {"--scale-down-window", "DURATION", &scale_down_window, "The autoscaler's own wait, on top of the hold"},
         {"--max-age", "DURATION", &max_age, "How long a recommendation is followed; by default 2 intervals plus 1m"},
         {"--cluster-tolerance", "", &cluster_tolerance, "Leave out `tolerance`: for Kubernetes before 1.33, KEDA 2.17"},
+        {"--lookup.url", "URL", &lookup_url,
+         "Ask Prometheus at this address, such as a port-forward, and not the rule file's"},
         {"--offline", "", &offline, "Ask Prometheus nothing, and take it that every container has a CPU request"}};
     flags.insert(flags.end(), more);
     return flags;
@@ -117,9 +121,14 @@ struct AutoscalerFlags {
     for (const std::string& workload : workloads) {
       options.workloads.push_back(WithPlace("--workload", [&] { return ParseWorkload(workload, options.kind); }));
     }
-    const std::unique_ptr<SeriesSource> source =
-        offline ? std::make_unique<NoServer>() : ConnectToPrometheus(config.prometheus);
+    ClientConfig client = config.prometheus;
+    if (!lookup_url.empty()) {
+      WithPlace("--lookup.url", [&] { CheckUrl(lookup_url); });
+      client.url = lookup_url;
+    }
+    const std::unique_ptr<SeriesSource> source = offline ? std::make_unique<NoServer>() : ConnectToPrometheus(client);
     auto autoscalers = PlanAutoscalers(BindWorkloads(config, options, *source, warnings), max_age, *source, warnings);
+    if (!offline) LookUpHpaNames(autoscalers, *source, warnings);
     WithPlace("--hpa-name", [&] { NameHpas(ParseHpaNames(hpa_names, options.kind), autoscalers); });
     for (AutoscalerPlan& one : autoscalers) one.cpu_backstop_percent = cpu_backstop.value_or(one.cpu_backstop_percent);
     const WithoutRequest action = cpu_backstop ? WithoutRequest::kKeep : WithoutRequest::kLeaveOut;

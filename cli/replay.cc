@@ -2,6 +2,7 @@
 #include "cli/output_file.h"
 #include "cli/progress.h"
 #include "cli/replay_options.h"
+#include "cli/replay_rule.h"
 #include "cli/table.h"
 #include "simulation/replay/advice.h"
 #include "simulation/report/replay_results.h"
@@ -27,6 +28,7 @@ void PrintResults(const Replay& replay, std::optional<double> price) {
   if (!several) return;
   fmt::print("\nAll {} series\n", replay.series.size());
   PrintTable(OutcomeTable(replay, Totals(replay), price));
+  fmt::print("\n{}\n", fmt::join(AdviseOnAll(replay).sentences, "\n"));
 }
 
 int ReplayHistory(const Options& options) {
@@ -40,11 +42,13 @@ int ReplayHistory(const Options& options) {
   const Replay replay = RunReplay(input.source.recording, input.settings, std::bind_front(&Progress::Show, &progress));
 
   if (!options.timeline.empty()) WriteOutput(options.timeline, RenderTimelineCsv(replay));
-  if (!options.report.empty()) WriteOutput(options.report, RenderReplayPage(replay, options.price, input.source.name));
+  if (!options.report.empty())
+    WriteOutput(options.report,
+                RenderReplayPage(replay, options.price, input.source.subject, RuleToCopy(options, input)));
   if (options.format == "json") {
     fmt::print("{}\n", RenderReplayJson(replay, options.price));
   } else {
-    fmt::print("Replay of {}\n", input.source.name);
+    fmt::print("Replay of {}\n", input.source.subject.name);
     PrintResults(replay, options.price);
   }
   return 0;

@@ -78,8 +78,9 @@ Source FromTrace(const SourceOptions& options) {
         options.input, trace.column);
   }
   for (const std::string& doubt : DoubtsAbout(trace, settings.step)) spdlog::warn("{}: {}", options.input, doubt);
-  return {fmt::format("{}, column {}", options.input, trace.column), settings,
-          WithPlace(options.input, [&] { return Recording::FromTrace(trace, settings.step); })};
+  return {{fmt::format("{}, column {}", options.input, trace.column)}, settings, WithPlace(options.input, [&] {
+            return Recording::FromTrace(trace, settings.step);
+          })};
 }
 
 Config ConfigOfFlags(const SourceOptions& options) {
@@ -119,16 +120,22 @@ void CheckReplayable(const RuleConfig& rule, const Config& config) {
   }
 }
 
+Subject SubjectOf(const RuleConfig& rule, bool is_named) {
+  constexpr std::size_t kLongestInTitle = 60;
+  if (is_named) return {"rule " + rule.name, rule.expr};
+  const bool is_short = rule.expr.size() <= kLongestInTitle && rule.expr.find('\n') == std::string::npos;
+  return is_short ? Subject{rule.expr} : Subject{"your query", rule.expr};
+}
+
 Source FromPrometheus(const SourceOptions& options) {
   const Config config = options.config_file.empty() ? ConfigOfFlags(options) : LoadConfig(options.config_file);
   RuleConfig rule = ChooseRule(config, options.config_file, options.rule);
   ApplyFlags(options, rule.engine);
   rule.engine.max_series = std::min(rule.engine.max_series, options.most_series);
-  Source source{
-      .name = rule.expr, .settings = rule.engine, .rule = rule, .server = ConnectToPrometheus(config.prometheus)};
-  // A generated query runs to many lines.
-  if (std::count(rule.expr.begin(), rule.expr.end(), '\n') > 1 && !options.config_file.empty())
-    source.name = "rule " + rule.name;
+  Source source{.subject = SubjectOf(rule, !options.config_file.empty()),
+                .settings = rule.engine,
+                .rule = rule,
+                .server = ConnectToPrometheus(config.prometheus)};
 
   if (options.to_replay) CheckReplayable(rule, config);
 
@@ -191,8 +198,8 @@ Source LoadSource(const SourceOptions& options) {
   CheckOneSource(options);
   Source source = options.input.empty() ? FromPrometheus(options) : FromTrace(options);
   if (source.recording.empty()) {
-    throw InputError(
-        fmt::format("{}: there is no valid load in it; check it, and that its values are not negative", source.name));
+    throw InputError(fmt::format("{}: there is no valid load in it; check it, and that its values are not negative",
+                                 source.subject.name));
   }
   return source;
 }

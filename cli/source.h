@@ -4,6 +4,7 @@
 #include "remote_read/source.h"
 #include "rules/config/config.h"
 #include "simulation/recording.h"
+#include "simulation/report/output.h"
 
 namespace foresail {
 
@@ -31,7 +32,7 @@ struct SourceOptions {
 };
 
 struct Source {
-  std::string name;  // For people.
+  Subject subject;
   EngineSettings settings;
   Recording recording;  // Not empty.
   std::vector<LiveSample> live;

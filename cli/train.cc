@@ -55,9 +55,10 @@ int Run(const TrainOptions& options) {
   const std::optional<TrainingJob> job = engine.TakeTrainingJob();
   if (!job) {
     throw InputError(fmt::format("{}: training needs a series with {} of samples; give more history, or shorten --step",
-                                 source.name, FormatDuration(StepsToTrain(settings.Forecasting()) * settings.step)));
+                                 source.subject.name,
+                                 FormatDuration(StepsToTrain(settings.Forecasting()) * settings.step)));
   }
-  spdlog::info("training on {} series of {}", job->series.size(), source.name);
+  spdlog::info("training on {} series of {}", job->series.size(), source.subject.name);
   const Trained trained = *Train(*job);
   if (const auto why = WhyNotFineTuned(trained); !why.empty()) spdlog::warn("{}", why);
   WriteOutput(options.output, EncodeModelFile({trained}));

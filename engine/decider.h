@@ -125,7 +125,7 @@ class Decider {
   Interim interim_;
   Timestamp decided_until_;
   std::optional<int> desired_;
-  History desired_history_{Trail::kSteps};
+  History desired_history_{Past::kRecentSteps};
 };
 
 }  // namespace foresail

@@ -60,13 +60,19 @@ void ReportForecast(const SeriesState& state, const Situation& situation, Series
   }
 }
 
-Trail TrailUntil(StepIndex last, const Past& past, const Decider& decider) {
-  Trail trail{.first = last + 1 - Trail::kSteps,
-              .load = std::vector<float>(Trail::kSteps),
-              .desired = std::vector<float>(Trail::kSteps)};
-  past.variates().recent.Copy(trail.first, trail.load);
-  decider.desired_history().Copy(trail.first, trail.desired);
-  return trail;
+void ReportPast(const SeriesState& state, LiveState& live, Duration step, Timestamp now, SeriesStatus& status) {
+  status.trail = RecentTrail(state.past, step, now);
+  const bool is_outdated = !live.day || live.day->End() < status.trail.start || live.day->End() > now;
+  // Until it is ready, its history may still be coming in.
+  if (status.state == State::kReady && is_outdated)
+    live.day = std::make_shared<const Trail>(DayTrail(state.past, step, now));
+  status.day = live.day;
+}
+
+void ReportCount(CountLog& counts, Duration keep_for, Timestamp now, SeriesStatus& status) {
+  status.desired_before = counts.last_count();
+  counts.Note({now, status.desired, status.explanation}, status.CauseOfCount(), keep_for);
+  status.counts = counts;
 }
 
 const Forecast* UsableForecast(const SeriesState& state, const EngineSettings& settings, Timestamp now) {
@@ -79,6 +85,7 @@ void ObserveWhole(SeriesState& state, LiveState& live, const EngineSettings& set
   if (!IsLoad(sample.load)) return;
   live.load = sample.load;
   live.load_time = now;
+  live.unmatched = sample.unmatched;
   // Without `current`, the workload is taken to do as it is told.
   const std::optional<int> current = sample.workload ? sample.workload->current : std::nullopt;
   const std::optional<int> replicas = current ? current : live.decider.desired();
@@ -125,7 +132,10 @@ SeriesStatus Report(const SeriesState& state, LiveState& live, const EngineSetti
   }
   if (settings.policy) live.decider.Report(situation, budget, status);
   if (status.decision) status.learnt = state.learner.Finding(settings);
-  status.trail = TrailUntil(StepAt(now, settings.step), state.past, live.decider);
+  status.awaits_history = status.load && (live.unfinished || (status.decision && !status.desired));
+  status.unmatched = std::exchange(live.unmatched, {});
+  ReportCount(live.counts, settings.keep_for, now, status);
+  ReportPast(state, live, settings.step, now, status);
   return status;
 }
 

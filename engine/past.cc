@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "engine/status.h"
 #include "inference/features/window.h"
 
 namespace foresail {
@@ -11,7 +10,7 @@ namespace {
 using namespace std::chrono_literals;
 
 std::int64_t WindowSteps(const EngineSettings& settings) {
-  return std::max<std::int64_t>(Lookback(settings.Forecasting()), Trail::kSteps);
+  return std::max<std::int64_t>(Lookback(settings.Forecasting()), Past::kRecentSteps);
 }
 
 }  // namespace
@@ -19,7 +18,7 @@ std::int64_t WindowSteps(const EngineSettings& settings) {
 Past::Past(const EngineSettings& settings)
     : vetter_(settings),
       variates_(StepsIn(settings.history, settings.step), WindowSteps(settings), settings.inputs),
-      peaks_(Trail::kSteps) {
+      peaks_(kRecentSteps) {
   SetCalendar(settings.calendar);
 }
 

@@ -8,6 +8,8 @@ namespace foresail {
 // The steps of one series that have been recorded, and how far each is believed.
 class Past {
  public:
+  static constexpr std::int64_t kRecentSteps = 120;  // So many are kept whole, even if they may not be learnt from.
+
   Past() = default;
   explicit Past(const EngineSettings& settings);
 

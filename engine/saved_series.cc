@@ -46,7 +46,7 @@ void Refit(SeriesState& state, const EngineSettings& settings, const Basis& was,
 std::string EncodeSeries(const Labels& labels, const SeriesState& state) {
   const std::optional<Forecast> outlook = state.outlook ? std::optional(*state.outlook) : std::nullopt;
   return ToBytes(labels, state.past, state.learner, ToBytes(state.forecaster, outlook, state.outlook_made),
-                 ToBytes(state.live.front()));
+                 ToBytes(state.live.front()), state.live.front().counts);
 }
 
 std::pair<Labels, SeriesState> DecodeSeries(std::string bytes, const Basis& was, const Basis& is) {
@@ -54,7 +54,7 @@ std::pair<Labels, SeriesState> DecodeSeries(std::string bytes, const Basis& was,
   SeriesState state{.live = std::vector<LiveState>(1)};
   std::string forecast;
   std::string live;
-  FromBytes(std::move(bytes), labels, state.past, state.learner, forecast, live);
+  FromBytes(std::move(bytes), labels, state.past, state.learner, forecast, live, state.live.front().counts);
   std::optional<Forecast> outlook;
   if (was.forecast == is.forecast) FromBytes(std::move(forecast), state.forecaster, outlook, state.outlook_made);
   if (outlook) state.outlook = std::make_shared<const Forecast>(*std::move(outlook));

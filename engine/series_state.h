@@ -24,6 +24,9 @@ struct LiveState {
   Decider decider;                               // Idle in a rule that only forecasts.
   std::shared_ptr<const LiveForecast> forecast;  // May be null. It follows from the rest, so it is not saved.
   std::optional<Workload> unfinished;            // It waits for the learner. Nor is this.
+  std::vector<std::string> unmatched;            // Like the load, until its report.
+  std::shared_ptr<const Trail> day;              // May be null. It follows from the past.
+  CountLog counts;                               // It is saved apart, as it outlasts a change of the policy.
 
   void Persist(auto& archive) { archive(vetting, load, load_time, belief, decider); }
 };

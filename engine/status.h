@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/count_log.h"
+#include "engine/trail.h"
 #include "engine/vetting/belief.h"
 #include "inference/ensemble/accuracy.h"
 #include "scaling/capacity/finding.h"
@@ -22,15 +24,6 @@ inline constexpr std::array kStates{State::kWarming, State::kReady, State::kStal
 constexpr std::string_view NameOf(State state) {
   return std::array{"warming", "ready", "stale"}[static_cast<std::size_t>(state)];
 }
-
-// The last steps of a series, for drawing. Unknown values are gaps.
-struct Trail {
-  static constexpr std::int64_t kSteps = 120;
-
-  StepIndex first = 0;
-  std::vector<float> load;
-  std::vector<float> desired;
-};
 
 // What one evaluation made of one series. Whatever is unknown is absent.
 struct SeriesStatus {
@@ -50,9 +43,15 @@ struct SeriesStatus {
   std::optional<Workload> workload;
   std::optional<Decision> decision;  // Made now.
   std::optional<int> desired;        // The decision's, or the last one's while the load is missing.
+  bool awaits_history = false;       // Which is why it may have no count.
   std::optional<Twin> twin;
   std::optional<CapacityFinding> learnt;
+  std::vector<std::string> unmatched;  // Why readings are missing, which the workload does without.
+
   Trail trail;
+  std::shared_ptr<const Trail> day;  // May be null. It ends within `trail`.
+  CountLog counts;
+  std::optional<int> desired_before;  // That of the evaluation before.
 
   std::optional<double> LoadPerReadyReplica() const {
     const std::optional<double> ready = workload ? workload->readings.ready : std::nullopt;

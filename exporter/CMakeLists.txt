@@ -10,12 +10,17 @@ foresail_library(exporter
     agent/haproxy_config.cc agent/line_server.cc agent/reply.cc
     metrics/health.cc metrics/page.cc metrics/placement.cc metrics/render.cc
     read/curve.cc read/endpoint.cc read/reply.cc read/request.cc
-    status/page.cc
+    status/chart_data.cc status/filter.cc status/fleet.cc status/page.cc status/row.cc status/trouble.cc status/view.cc
+    status/workload.cc
     tcp/acceptor.cc tcp/client.cc tcp/slots.cc
-  USES remote_read rules series
-  PRIVATE Boost::headers Boost::url fmt::fmt OpenSSL::Crypto prometheus-cpp::core Snappy::snappy spdlog::spdlog ZLIB::ZLIB)
+  USES remote_read rules series web
+  PRIVATE Boost::headers Boost::url fmt::fmt OpenSSL::Crypto PkgConfig::RE2 prometheus-cpp::core
+    Snappy::snappy spdlog::spdlog ZLIB::ZLIB)
 target_compile_definitions(foresail_exporter PRIVATE FORESAIL_VERSION="${PROJECT_VERSION}")
 
-foresail_embed(foresail_exporter kChartJs ${CHART_JS})
-foresail_embed(foresail_exporter kStatusJs ../web/charts.js status/status.js)
-foresail_embed(foresail_exporter kStatusCss ../web/page.css status/status.css)
+foresail_embed(foresail_exporter kStatusHtml status/status.html)
+foresail_embed(foresail_exporter kFleetHtml status/fleet.html)
+foresail_embed(foresail_exporter kWorkloadHtml status/workload.html)
+foresail_embed(foresail_exporter kPagerHtml status/pager.html)
+foresail_embed(foresail_exporter kStatusJs status/workload.js status/status.js)
+foresail_embed(foresail_exporter kStatusCss status/status.css)

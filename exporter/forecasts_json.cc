@@ -1,7 +1,6 @@
 #include "exporter/forecasts_json.h"
 
 #include "exporter/series_labels.h"
-#include "io/json.h"
 
 namespace foresail {
 namespace {
@@ -10,7 +9,32 @@ std::optional<std::string_view> IfAny(std::string_view text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
-void WriteForecast(const std::optional<Forecast>& forecast, JsonWriter& json) {
+void WriteSeries(const ExportedSeries& exported, JsonWriter& json) {
+  const SeriesStatus& series = *exported.status;
+  const std::optional<Decision>& decision = series.decision;
+  json.Field("labels", exported.labels);
+  json.Field("state", NameOf(series.state));
+  json.Field("reason", series.reason);
+  json.Field("explanation", IfAny(series.explanation));
+  json.Field("evaluated", series.evaluated);
+  json.Field("history_held_seconds", Seconds(series.history_held));
+  json.Field("load", series.load);
+  json.Field("lag_seconds", series.load ? std::optional(Seconds(series.belief.lag)) : std::nullopt);
+  json.Field("not_total", IfAny(series.belief.not_total));
+  json.Field("predictive_replicas", decision ? decision->proposal.predictive : std::nullopt);
+  json.Field("reactive_replicas", decision ? std::optional(decision->proposal.reactive) : std::nullopt);
+  json.Field("desired_replicas", series.desired);
+  json.Field("burst", decision ? std::optional(decision->burst) : std::nullopt);
+  WriteFinding(series.learnt, json.Key("learnt"));
+  json.Key("model_weights").Object([&] {
+    for (const ModelShare& share : series.shares) json.Field(share.model, static_cast<float>(share.weight));
+  });
+  WriteForecast(series.forecast ? &*series.forecast : nullptr, json.Key("forecast"));
+}
+
+}  // namespace
+
+void WriteForecast(const Forecast* forecast, JsonWriter& json) {
   if (!forecast) return json.Value(std::nullopt);
   Timestamp time = forecast->Start();
   json.Objects(forecast->bands, [&](const Band& band) {
@@ -35,31 +59,6 @@ void WriteFinding(const std::optional<CapacityFinding>& finding, JsonWriter& jso
   });
 }
 
-void WriteSeries(const ExportedSeries& exported, JsonWriter& json) {
-  const SeriesStatus& series = *exported.status;
-  const std::optional<Decision>& decision = series.decision;
-  json.Field("labels", exported.labels);
-  json.Field("state", NameOf(series.state));
-  json.Field("reason", series.reason);
-  json.Field("explanation", IfAny(series.explanation));
-  json.Field("evaluated", series.evaluated);
-  json.Field("history_held_seconds", Seconds(series.history_held));
-  json.Field("load", series.load);
-  json.Field("lag_seconds", series.load ? std::optional(Seconds(series.belief.lag)) : std::nullopt);
-  json.Field("not_total", IfAny(series.belief.not_total));
-  json.Field("predictive_replicas", decision ? decision->proposal.predictive : std::nullopt);
-  json.Field("reactive_replicas", decision ? std::optional(decision->proposal.reactive) : std::nullopt);
-  json.Field("desired_replicas", series.desired);
-  json.Field("burst", decision ? std::optional(decision->burst) : std::nullopt);
-  WriteFinding(series.learnt, json.Key("learnt"));
-  json.Key("model_weights").Object([&] {
-    for (const ModelShare& share : series.shares) json.Field(share.model, static_cast<float>(share.weight));
-  });
-  WriteForecast(series.forecast, json.Key("forecast"));
-}
-
-}  // namespace
-
 std::string RenderForecasts(const Snapshot& snapshot, std::string_view only_rule) {
   auto rules = snapshot.rules;
   std::erase_if(rules, [&](const auto& rule) { return !only_rule.empty() && rule->config->name != only_rule; });
@@ -77,22 +76,6 @@ std::string RenderForecasts(const Snapshot& snapshot, std::string_view only_rule
       json.Field("training", rule->training);
       json.Key("series").Objects(ExportSeries(*rule), [&](const auto& series) { WriteSeries(series, json); });
     });
-  });
-  return json.Text();
-}
-
-std::string RenderChartData(const RuleConfig& rule, const SeriesStatus& series) {
-  JsonWriter json;
-  json.Object([&] {
-    json.Field("start", StartOf(series.trail.first, rule.engine.step));
-    json.Field("step", Seconds(rule.engine.step));
-    json.Field("now", series.evaluated);
-    json.Field("live", series.load);
-    json.Key("load").Array(series.trail.load);
-    json.Key("desired").Array(series.trail.desired);
-    WriteFinding(series.learnt, json.Key("learnt"));
-    if (series.learnt && rule.engine.policy->goal) json.Field("limit", rule.engine.policy->goal->limit);
-    WriteForecast(series.forecast, json.Key("forecast"));
   });
   return json.Text();
 }

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "io/json.h"
 #include "rules/live/snapshot.h"
 
 namespace foresail {
@@ -9,7 +10,8 @@ namespace foresail {
 // /api/v1/forecasts: every rule, or only the one named. docs/reference/routes.md gives the fields.
 std::string RenderForecasts(const Snapshot& snapshot, std::string_view only_rule);
 
-// A series' trail and forecast, for the status page's charts.
-std::string RenderChartData(const RuleConfig& rule, const SeriesStatus& series);
+// Two of its values. Either may be null.
+void WriteForecast(const Forecast* forecast, JsonWriter& json);
+void WriteFinding(const std::optional<CapacityFinding>& finding, JsonWriter& json);
 
 }  // namespace foresail

@@ -1,28 +1,13 @@
 #include "exporter/routes.h"
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "embedded/chart.min.js.h"
-#include "embedded/status.css.h"
-#include "embedded/status.js.h"
 #include "exporter/forecasts_json.h"
 #include "exporter/metrics/render.h"
 #include "exporter/status/page.h"
 #include "series/error.h"
 
 namespace foresail {
-namespace {
-
-constexpr std::string_view kJavaScript = "text/javascript; charset=utf-8";
-
-WebResponse StatusPage(const Snapshot& snapshot, const WebRequest& request) {
-  const StatusView view{request.Parameter("q"), std::strtoul(request.Parameter("page").c_str(), nullptr, 10)};
-  return {200, RenderStatusPage(snapshot, view), "text/html; charset=utf-8",
-          "Content-Security-Policy: default-src 'self'; img-src data:\r\n"};
-}
-
-}  // namespace
 
 WebResponse Routes::Handle(const WebRequest& request) {
   if (request.path == "/-/reload") return Reload(request);
@@ -42,9 +27,8 @@ WebResponse Routes::Get(const WebRequest& request) {
   if (path == "/") return StatusPage(snapshot_(), request);
   if (path == "/-/healthy") return {200, "Foresail is healthy.\n"};
   if (path == "/-/ready") return Ready();
-  if (path == "/static/chart.js") return {200, std::string(embedded::kChartJs), kJavaScript};
-  if (path == "/static/status.js") return {200, std::string(embedded::kStatusJs), kJavaScript};
-  if (path == "/static/status.css") return {200, std::string(embedded::kStatusCss), "text/css; charset=utf-8"};
+  if (path == "/static/status.js") return {200, StatusScript(), "text/javascript; charset=utf-8"};
+  if (path == "/static/status.css") return {200, StatusStyle(), "text/css; charset=utf-8"};
   return {404, "There is no such page. Try / or /metrics.\n"};
 }
 

@@ -12,7 +12,8 @@ foresail_library(kubernetes
     import/pod_series.cc import/pods.cc import/rules.cc
 
     manifests/binding.cc manifests/broker.cc manifests/cpu_requests.cc manifests/hpa.cc manifests/keda.cc
-    manifests/keda_login.cc manifests/plan.cc manifests/prometheus.cc manifests/query.cc
+    manifests/keda_login.cc manifests/plan.cc manifests/present_hpas.cc
+    manifests/prometheus.cc manifests/query.cc
   USES promql remote_read rules scaling
   PRIVATE fmt::fmt PkgConfig::RE2 ${YAML_CPP_LIBRARIES})
 # Reading and writing a few manifests needs no speed.

@@ -40,7 +40,7 @@ bool ReadsSeries(const Expr& expr) {
 }
 
 TotalCheck Fault(std::string_view what, std::string_view remedy) {
-  return {fmt::format("expr gives {}, which is no total load; {}", what, remedy)};
+  return {fmt::format("expr gives {}, which is not a total load; {}", what, remedy)};
 }
 
 bool PicksQuantile(const Expr& expr) {

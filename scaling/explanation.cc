@@ -144,7 +144,7 @@ std::string Because(const Policy& policy, const Observation& seen, const Decisio
       return fmt::format("its samples stopped coming {} ago, so nothing scales down",
                          FormatDuration(std::chrono::round<std::chrono::seconds>(seen.lag)));
     case Cause::kNoTotal:
-      return "expr is no total load, so nothing scales down";
+      return "expr is not a total load, so nothing scales down";
     case Cause::kPinned:
       return fmt::format("the load of {} is all that the ready replicas can show, so nothing scales down",
                          FormatLoad(load));

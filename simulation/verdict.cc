@@ -16,33 +16,43 @@ std::string Against(double ratio) {
 
 }  // namespace
 
-Verdict Judge(const Backtest& backtest, std::span<const SeriesResult> series) {
-  double error = 0;
-  double naive_error = 0;
-  double flat_error = 0;
+Errors MeanErrors(std::span<const SeriesResult> series) {
+  double scored = 0;
+  for (const SeriesResult& one : series) scored += static_cast<double>(one.score.count());
+  Errors errors;
   for (const SeriesResult& one : series) {
-    const auto count = static_cast<double>(one.score.count());
-    error += count * one.score.MeanError();
-    naive_error += count * one.score.MeanNaiveError();
-    flat_error += count * one.flat_error;
+    const double share = static_cast<double>(one.score.count()) / scored;
+    errors.forecast += share * one.score.MeanError();
+    errors.naive += share * one.score.MeanNaiveError();
+    errors.smoothing += share * one.flat_error;
   }
-  if (flat_error == 0 || naive_error == 0)
+  return errors;
+}
+
+Verdict Judge(const Backtest& backtest, std::span<const SeriesResult> series) {
+  const auto [error, naive, smoothing] = MeanErrors(series);
+  if (smoothing == 0 || naive == 0)
     return {"constant", "The load is constant in the time that was scored, so there is nothing to forecast."};
-  const std::string figures =
-      fmt::format("the forecast has {} repeating the last value, and {} the best smoothing of it",
-                  Against(error / naive_error), Against(error / flat_error));
-  if (error <= kPredictable * flat_error) return {"predictable", fmt::format("The load is predictable: {}.", figures)};
-  if (error <= kPartlyPredictable * flat_error) {
+  const std::string horizon = FormatDuration(backtest.horizon);
+  const std::string figures = fmt::format(
+      "up to {} ahead, the forecast has {} repeating the last value (naive), and {} the best moving average "
+      "(smoothing)",
+      horizon, Against(error / naive), Against(error / smoothing));
+  if (error <= kPredictable * smoothing) return {"predictable", fmt::format("The load is predictable: {}.", figures)};
+  if (error <= kPartlyPredictable * smoothing) {
     return {"partly predictable", fmt::format("The load is partly predictable: {}.", figures)};
   }
   if (const ModelKind model = backtest.models.front().model; model != ModelKind::kAuto) {
     return {"not predictable",
-            fmt::format("The load is not predictable by {}: {}. Try --model auto.", NameOf(model), figures)};
+            fmt::format("The load is not predictable by {} beyond its recent level: {}. Try --model auto.",
+                        NameOf(model), figures)};
   }
-  return {"not predictable",
-          fmt::format("The load is not predictable at this horizon: {}. Only its bounds can help: they "
-                      "say how much room to keep.",
-                      figures)};
+  return {
+      "not predictable",
+      fmt::format("The load is not predictable beyond its recent level: {}. Even a clear daily cycle may move a load "
+                  "less in {} than its noise does; a longer --horizon shows the cycle. The bounds still say how much "
+                  "room to keep.",
+                  figures, horizon)};
 }
 
 std::vector<std::string> Caveats(const Backtest& backtest) {

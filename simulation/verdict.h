@@ -11,6 +11,15 @@ struct Verdict {
   std::string sentence;
 };
 
+// Mean absolute errors, in units of load.
+struct Errors {
+  double forecast = 0;
+  double naive = 0;
+  double smoothing = 0;  // The baseline.
+};
+
+Errors MeanErrors(std::span<const SeriesResult> series);
+
 // Of some or all of a backtest's series.
 Verdict Judge(const Backtest& backtest, std::span<const SeriesResult> series);
 

@@ -1,21 +1,8 @@
 const LINE_NAMES = { actual: 'What ran', your_hpa: 'Its autoscaler, simulated', foresail: 'Foresail' };
 const SECONDS = { d: 86400, h: 3600, m: 60, s: 1 };
 
-function drawWorkload(parent) {
-  const { start, step, needed, lines } = JSON.parse(parent.dataset.workload);
-  const at = (i, y) => ({ x: start + i * step, y });
-  const datasets = lines.flatMap(({ name, ready, short }) => {
-    const hidden = name === 'your_hpa';
-    const marks = { hidden, showLine: false, pointStyle: 'crossRot', pointRadius: 5, pointBorderWidth: 2 };
-    return [
-      line(LINE_NAMES[name], ready.map((y, i) => at(i, y)), RUN_COLOURS[name], { stepped: true, hidden }),
-      ...(short.length ? [line(`${LINE_NAMES[name]}: short`, short.map((i) => at(i, needed[i])), name === 'actual' ? '#cf222e' : RUN_COLOURS[name], marks)] : []),
-    ];
-  });
-  const shade = { stepped: true, borderWidth: 0, fill: true, backgroundColor: '#88888855' };
-  datasets.push(line('Load, in busy replicas', needed.map((y, i) => at(i, y)), 'faint', shade));
-  drawZoomable(parent, datasets, start, start + (needed.length - 1) * step, 6 * 3600);
-}
+const drawWorkload = (figure) =>
+  drawTimeline(figure, JSON.parse(figure.dataset.workload), ['actual', 'foresail'], (name) => LINE_NAMES[name]);
 
 // A number, the seconds of a duration, or else the text. What is unknown comes last.
 function sortKey(text) {
@@ -25,11 +12,11 @@ function sortKey(text) {
 }
 
 function button(cell, onclick) {
-  const inner = Object.assign(document.createElement('button'), { textContent: cell.textContent, onclick });
+  const inner = element('button', { textContent: cell.textContent, onclick });
   cell.replaceChildren(inner);
 }
 
-const sections = [...document.querySelectorAll('details')];
+const sections = [...document.querySelectorAll('.workload')];
 for (const section of sections) {
   const drawOnce = () => section.open && section.querySelectorAll('[data-workload]:empty').forEach(drawWorkload);
   section.ontoggle = drawOnce;
@@ -44,5 +31,5 @@ rows.forEach((row, i) => button(row.cells[0], () => Object.assign(sections[i], {
   [...heading.cells].forEach((other) => { other.ariaSort = other === cell ? order : null; });
   const key = (row) => sortKey(row.cells[column].textContent);
   rows.sort((a, b) => (order === 'ascending' ? 1 : -1) * ((key(a) > key(b)) - (key(a) < key(b))));
-  heading.after(...rows);
+  document.querySelector('#workloads tbody').append(...rows);
 }));

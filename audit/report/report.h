@@ -1,7 +1,7 @@
 #pragma once
 
 #include "audit/finding.h"
-#include "simulation/report/page.h"
+#include "simulation/report/output.h"
 
 namespace foresail::audit {
 

@@ -57,10 +57,11 @@ bool TotalWatch::MayBeCounter() const { return rises_ > 10 * falls_ + 4; }
 
 std::string TotalWatch::Problem() const {
   if (IsPerReplica()) {
-    return "its values rise whenever replicas are removed, so it is a load per replica and no total; sum over the pods";
+    return "its values rise whenever replicas are removed, so it is a load per replica and not a total; sum over the "
+           "pods";
   }
   if (rises_ > 100 * (falls_ + 1)) {
-    return "its values hardly ever fall, like a counter's, so it is no total load; the load is a counter's rate()";
+    return "its values hardly ever fall, like a counter's, so it is not a total load; the load is a counter's rate()";
   }
   return {};
 }

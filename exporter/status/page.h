@@ -1,16 +1,14 @@
 #pragma once
 
-#include <string>
-
+#include "exporter/http_message.h"
 #include "rules/live/snapshot.h"
 
 namespace foresail {
 
-struct StatusView {
-  std::string filter;    // Only series with this in their rule's name, labels or state.
-  std::size_t page = 1;  // From 1.
-};
+// The table of the fleet, or the one workload that the request names.
+WebResponse StatusPage(const Snapshot& snapshot, const WebRequest& request);
 
-std::string RenderStatusPage(const Snapshot& snapshot, const StatusView& view);
+std::string StatusScript();
+std::string StatusStyle();
 
 }  // namespace foresail

@@ -1,50 +1,66 @@
-const REFRESH_MS = 10000;
+const REFRESH_MS = 5000;
 
-function drawEvidence(parent, { capacity, curve }, limit) {
-  const points = curve.map(({ load, signal }) => ({ x: load, y: signal }));
-  const right = 1.1 * Math.max(capacity, points.at(-1).x);
-  const top = Math.max(limit, ...points.map(({ y }) => y));
-  const sets = [
-    line("The goal's signal", points, 'load', { showLine: false, pointRadius: 2.5 }),
-    line('Its limit', [{ x: 0, y: limit }, { x: right, y: limit }], 'faint', { borderDash: [4, 4] }),
-    line('Capacity', [{ x: capacity, y: 0 }, { x: capacity, y: top }], 'replicas'),
-  ];
-  const title = { display: true, text: 'Load per ready replica' };
-  draw(parent, sets, { min: 0, max: right, title, ticks: { includeBounds: false, callback: (x) => +x.toPrecision(3) } });
-}
-
-function drawSeries(parent) {
-  const { start, step, now, live, load, desired, forecast, learnt, limit } = JSON.parse(parent.dataset.chart);
-  const trail = (values) => values.map((y, i) => ({ x: start + i * step, y }));
-  const end = start + load.length * step;
-
-  const loads = [line('Load', trail(load), 'load')];
-  if (live !== null) loads.push(line('Live', [{ x: now, y: live }], 'load', { pointRadius: 3 }));
-  if (forecast) loads.push(...band((bound) => forecast.map((point) => ({ x: point.timestamp, y: point[bound] }))));
-  draw(parent, loads, timeAxis(start, forecast?.at(-1).timestamp ?? end));
-
-  const first = desired.findIndex((count) => count !== null);
-  if (first >= 0) {
-    const counts = [...trail(desired).slice(first), { x: end, y: desired.at(-1) }];
-    const replicas = line('Desired replicas', counts, 'replicas', { stepped: true });
-    draw(parent, [replicas], timeAxis(counts[0].x, end), { ticks: { precision: 0 } });
+// Makes `node` like `fresh` by changing only what differs, so that the reader keeps focus, scroll and open details.
+// Children are matched by their id, or else by their order. A figure's are its chart.
+function patch(node, fresh) {
+  if (node.nodeType !== Node.ELEMENT_NODE) {
+    if (node.data !== fresh.data) node.data = fresh.data;
+    return;
   }
-  if (learnt?.curve.length) drawEvidence(parent, learnt, limit);
+  if (node.tagName === 'FIGURE' || node.isEqualNode(fresh)) return;
+  for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    if (name === 'open') continue;
+    if (fresh.hasAttribute(name)) node.setAttribute(name, fresh.getAttribute(name));
+    else node.removeAttribute(name);
+  }
+  const keyOf = (child) => child.id || child.nodeName;
+  const spare = Map.groupBy(node.childNodes, keyOf);
+  const children = [...fresh.childNodes].map((wanted) => {
+    const kept = spare.get(keyOf(wanted))?.shift();
+    if (kept) patch(kept, wanted);
+    return kept ?? wanted;
+  });
+  [...spare.values()].flat().forEach((child) => child.remove());
+  let next = node.firstChild;
+  for (const child of children) {
+    if (child === next) next = next.nextSibling;
+    else node.insertBefore(child, next);
+  }
 }
 
-const drawAll = () => document.querySelectorAll('[data-chart]').forEach(drawSeries);
+function show(fresh) {
+  const focused = document.activeElement;
+  for (const part of ['main', '#as-of']) patch(document.querySelector(part), fresh.querySelector(part));
+  if (focused !== document.activeElement) focused.focus({ preventScroll: true }); // Its row has moved.
+  for (const chart of Object.values(Chart.instances)) {
+    if (!chart.canvas.isConnected) chart.destroy();
+  }
+  drawWorkload();
+}
+
+function warn(text) {
+  Object.assign(document.getElementById('outdated'), { textContent: text, hidden: !text });
+}
+
+async function fetchPage() {
+  const reply = await fetch(location.href, { signal: AbortSignal.timeout(REFRESH_MS) });
+  const page = new DOMParser().parseFromString(await reply.text(), 'text/html');
+  return page.getElementById('as-of') ? page : null;
+}
+
+let isRefreshing = false;
 
 async function refresh() {
-  const reply = document.hidden ? undefined : await fetch(location.href).catch(() => null);
-  if (reply !== undefined) document.getElementById('offline').hidden = Boolean(reply?.ok);
-  if (reply?.ok && getSelection().isCollapsed) {
-    const fresh = new DOMParser().parseFromString(await reply.text(), 'text/html');
-    Object.values(Chart.instances).forEach((chart) => chart.destroy());
-    document.querySelector('main').replaceWith(fresh.querySelector('main'));
-    drawAll();
-  }
-  setTimeout(refresh, REFRESH_MS);
+  if (document.hidden || isRefreshing) return;
+  isRefreshing = true;
+  const fresh = await fetchPage().catch(() => null);
+  isRefreshing = false;
+  if (!fresh) return warn('Foresail does not answer, so this page is out of date.');
+  if (!getSelection().isCollapsed) return warn('This page is paused while text is selected.');
+  warn('');
+  show(fresh);
 }
 
-drawAll();
-setTimeout(refresh, REFRESH_MS);
+drawWorkload();
+setInterval(refresh, REFRESH_MS);
+document.addEventListener('visibilitychange', refresh);

@@ -234,6 +234,10 @@ class RuleWriter {
 std::string NewName(const ScaleTarget& target, const ScaledMetric& metric, std::set<std::string>& taken) {
   std::string base = fmt::format("{}-{}-{}", target.name_space, target.name, Slug(metric.Name()));
   if (base.size() > kLongestRuleName) base = UniqueSlug(base, kLongestRuleName);
+  return TakeName(base, taken);
+}
+
+std::string TakeName(const std::string& base, std::set<std::string>& taken) {
   std::string name = base;
   for (int copy = 2; !taken.insert(name).second; ++copy) name = fmt::format("{}-{}", base, copy);
   return name;

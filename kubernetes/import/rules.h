@@ -21,4 +21,7 @@ Yaml::Map LearningRuleFor(const Autoscaler& autoscaler, const ScaledMetric& metr
 // A name for such a rule that is not among `taken`, and is added to it.
 std::string NewName(const ScaleTarget& target, const ScaledMetric& metric, std::set<std::string>& taken);
 
+// `base`, with a number if that is taken.
+std::string TakeName(const std::string& base, std::set<std::string>& taken);
+
 }  // namespace foresail

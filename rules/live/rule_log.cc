@@ -7,11 +7,19 @@ namespace {
 
 constexpr std::size_t kMostProblemsLogged = 10;
 
+void LogCounts(const std::string& rule, std::span<const SeriesStatus> series) {
+  for (const SeriesStatus& one : series) {
+    if (one.desired == one.desired_before) continue;
+    spdlog::info("rule {}: {} {}{}", rule, one.labels.ToString(),
+                 one.desired_before ? fmt::format("had {}. ", *one.desired_before) : "", one.explanation);
+  }
+}
+
 }  // namespace
 
 void RuleLog::Note(const std::string& rule, const RuleSnapshot& snapshot, std::span<const LiveSample> samples) {
   NoteProblems(rule, snapshot, samples);
-  NoteCounts(rule, snapshot.series);
+  LogCounts(rule, snapshot.series);
 }
 
 // Each problem is logged when it begins, not at every evaluation that it lasts for.
@@ -35,24 +43,6 @@ void RuleLog::NoteProblems(const std::string& rule, const RuleSnapshot& snapshot
   }
   if (problems.empty() && !problems_.empty()) spdlog::info("rule {}: all is well again", rule);
   problems_ = std::move(problems);
-}
-
-void RuleLog::NoteCounts(const std::string& rule, std::span<const SeriesStatus> series) {
-  auto known = counts_.begin();
-  for (const SeriesStatus& one : series) {
-    while (known != counts_.end() && known->first < one.labels) known = counts_.erase(known);
-    const bool had_count = known != counts_.end() && known->first == one.labels;
-    if (had_count ? one.desired != known->second : one.desired.has_value()) {
-      spdlog::info("rule {}: {} {}{}", rule, one.labels.ToString(),
-                   had_count ? fmt::format("had {}. ", known->second) : "", one.explanation);
-    }
-    if (one.desired) {
-      known = std::next(counts_.insert_or_assign(known, one.labels, *one.desired));
-    } else if (had_count) {
-      known = counts_.erase(known);
-    }
-  }
-  counts_.erase(known, counts_.end());
 }
 
 }  // namespace foresail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <set>
 
 #include "engine/samples.h"
@@ -15,10 +14,8 @@ class RuleLog {
 
  private:
   void NoteProblems(const std::string& rule, const RuleSnapshot& snapshot, std::span<const LiveSample> samples);
-  void NoteCounts(const std::string& rule, std::span<const SeriesStatus> series);
 
   std::set<std::string> problems_;
-  std::map<Labels, int> counts_;
 };
 
 }  // namespace foresail

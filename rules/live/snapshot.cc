@@ -22,6 +22,8 @@ std::shared_ptr<const RuleSnapshot> WithoutExpired(std::shared_ptr<const RuleSna
     stale.history_held = series.history_held;
     stale.evaluated = series.evaluated;
     stale.trail = std::move(series.trail);
+    stale.day = std::move(series.day);
+    stale.counts = std::move(series.counts);
     series = std::move(stale);
   }
   return copy;

@@ -64,13 +64,31 @@ Advice WhenMet(const SeriesReplay& series) {
            Compare(ours, hpa->outcome, "it")}};
 }
 
+// Then one replica is nearly idle at the peak, which is most often a slip of the unit.
+std::optional<std::string> DoubtSizing(const Policy& policy, const SeriesReplay& series) {
+  constexpr double kFarAbove = 2;
+  const double peak = std::ranges::max(series.course.load);
+  const double each = series.workload.target;
+  if (peak * kFarAbove > each) return std::nullopt;
+  const std::string_view setting = series.workload.slo         ? "service time"
+                                   : policy.target_is_capacity ? "capacity"
+                                                               : "target";
+  return fmt::format(
+      "The load peaks at {}, far below the {} that one replica carries, so there is nothing to scale. Check the {}: a "
+      "replica's load must be in the unit of the load, such as requests a second.",
+      FormatLoad(peak), FormatLoad(each), setting);
+}
+
 }  // namespace
+
+std::string Advice::Summary() const { return fmt::format("{}", fmt::join(sentences, " ")); }
 
 Advice Advise(const Replay& replay, const SeriesReplay& series) {
   const Outcome& ours = series.runs.front().outcome;
   const double allowed = 1 - replay.policy.objective;
   Advice advice = ours.LateShare() <= allowed ? WhenMet(series) : WhenMissed(series, allowed);
   std::vector<std::string>& sentences = advice.sentences;
+  if (const auto doubt = DoubtSizing(replay.policy, series)) return {advice.word, {*doubt}};
   if (series.shortfall && advice.word == "neither") sentences.push_back(Explain(replay.policy, *series.shortfall));
   const Run* own = series.Find(kOwnHpa);
   const Run* actual = series.Find(kActual);
@@ -111,6 +129,27 @@ Advice Advise(const Replay& replay, const SeriesReplay& series) {
     sentences.push_back(fmt::format("{:.0f}% of the steps have no sample, and the last load was taken to go on.",
                                     100 * series.gap_share));
   }
+  return advice;
+}
+
+Advice AdviseOnAll(const Replay& replay) {
+  if (replay.series.size() == 1) return Advise(replay, replay.series.front());
+  std::map<std::string_view, int> words;
+  for (const SeriesReplay& series : replay.series) ++words[Advise(replay, series).word];
+  Advice advice{words.size() == 1 ? words.begin()->first : "mixed"};
+  advice.sentences.push_back(fmt::format(
+      "Of these {} series, Foresail helps on {}, an HPA does as well on {}, and neither meets the objective "
+      "at a fair cost on {}.",
+      replay.series.size(), words["foresail"], words["hpa"], words["neither"]));
+  const std::vector<Run> totals = Totals(replay);
+  const auto compare = [&](std::string_view row, std::string_view them) {
+    const auto theirs = std::ranges::find(totals, row, &Run::name);
+    if (theirs != totals.end())
+      advice.sentences.push_back("In all, " + Compare(totals.front().outcome, theirs->outcome, them));
+    return theirs != totals.end();
+  };
+  if (!compare(kActual, "what really ran") && !compare(kOwnHpa, "your HPAs")) compare("hpa50", "HPAs at 50%");
+  compare(kBestHpa, "the best HPA for each");
   return advice;
 }
 

@@ -235,12 +235,24 @@ const Run* SeriesReplay::Find(std::string_view name) const {
   return found == runs.end() ? nullptr : &*found;
 }
 
+std::vector<Run> Totals(const Replay& replay) {
+  std::vector<Run> totals;
+  for (const Run& first : replay.series.front().runs) {
+    const auto ran = [&](const SeriesReplay& series) { return series.Find(first.name) != nullptr; };
+    if (!std::all_of(replay.series.begin(), replay.series.end(), ran)) continue;
+    totals.push_back({first.name});
+    for (const SeriesReplay& series : replay.series) totals.back().outcome += series.Find(first.name)->outcome;
+  }
+  return totals;
+}
+
 Replay RunReplay(const Recording& recording, const ReplaySettings& settings, const Progress& on_progress) {
   const Duration step = settings.engine.step;
   const Timestamp first_step = StartOf(recording.FirstTestStep(settings.engine, settings.test_from), step);
   Replay replay{.start = settings.test_from.value_or(first_step),
                 .end = StartOf(recording.end(), step),
-                .policy = *settings.engine.policy};
+                .policy = *settings.engine.policy,
+                .model = settings.engine.model};
   if (replay.end - replay.start > ReplaySettings::kLongest) {
     throw InputError(fmt::format("that would replay over {}; give --test-from {} or later",
                                  FormatDuration(ReplaySettings::kLongest),
@@ -248,7 +260,9 @@ Replay RunReplay(const Recording& recording, const ReplaySettings& settings, con
   }
   for (const auto& [labels, workload] : settings.workloads) {
     SeriesReplay& series = replay.series.emplace_back(
-        SeriesReplay{labels, CourseOf(recording, settings, labels, {replay.start, replay.end})});
+        SeriesReplay{.labels = labels,
+                     .workload = workload,
+                     .course = CourseOf(recording, settings, labels, {replay.start, replay.end})});
     const auto own = settings.own_hpas.find(labels);
     series.cpu_is_of_ceiling = workload.ceiling && (own == settings.own_hpas.end() || !own->second.cpu_request);
     series.capacity_is_a_guess = !workload.slo && !workload.ceiling && !workload.capacity;

@@ -55,6 +55,7 @@ struct Run {
 
 struct SeriesReplay {
   Labels labels;
+  Workload workload;
   Course course;
   std::vector<Run> runs;                  // `foresail` first.
   std::optional<TriedHpa> best_hpa;       // The cheapest that serves as well as `foresail`.
@@ -75,8 +76,12 @@ struct Replay {
   Timestamp start;
   Timestamp end;
   Policy policy;
+  ModelKind model = ModelKind::kAuto;
   std::vector<SeriesReplay> series;
 };
+
+// Each autoscaler that ran on every series, summed over them, without its ticks.
+std::vector<Run> Totals(const Replay& replay);
 
 Course CourseOf(const Recording& recording, const ReplaySettings& settings, const Labels& labels,
                 const TimeRange& range);

@@ -1,24 +1,52 @@
-const ZOOMED_STEPS = 240;
-const MODEL_COLOURS = ['forecast', '#8250df', '#1a9f9f', '#bf8700', '#d1603d', 'faint'];
+const MODEL_COLOURS = ['forecast', '#8250df', '#1a9f9f', '#bf8700', '#d1603d', '#6e9f18'];
+const PIXELS_FOR_POINT = 4;
 
-function drawTimeline(parent) {
-  const timeline = JSON.parse(parent.dataset.timeline);
-  const { start, step, load } = timeline;
-  const points = (name) => timeline[name].map((y, i) => ({ x: start + i * step, y }));
-  const datasets = [line('Load', points('load'), 'load', { borderWidth: 1 }), ...band(points)];
-  drawZoomable(parent, datasets, start, start + (load.length - 1) * step, ZOOMED_STEPS * step);
+function meanOfKnown(values) {
+  const known = values.filter((value) => value !== null);
+  return known.length ? known.reduce((sum, value) => sum + value) / known.length : null;
+}
+
+// With more points than pixels, the load's noise would paint over the forecast. So an overview has means, and only
+// the misses keep their own values.
+function drawForecast(figure) {
+  const timeline = JSON.parse(figure.dataset.forecast);
+  const { start, end, step, steps_in_point: stepsInPoint, misses } = timeline;
+  drawZoomable(figure, timeline, (from, to) => {
+    const merged = Math.ceil(PIXELS_FOR_POINT * (to - from) / step / Math.max(figure.clientWidth, 300));
+    const points = (name) => {
+      const means = [];
+      const first = merged * Math.floor((from - start) / step / merged);
+      for (let i = first; i < timeline.load.length && start + (i - merged) * step <= to; i += merged) {
+        means.push({ x: Math.min(end, start + (i + (merged - 1) / 2) * step), y: meanOfKnown(timeline[name].slice(i, i + merged)) });
+      }
+      return means;
+    };
+    const steps = merged * stepsInPoint;
+    figure.querySelector('figcaption').textContent =
+      steps > 1 ? `A point of a line is the mean of ${steps} steps. A miss is at its own highest load.` : 'Every step is drawn.';
+    return [
+      line('Load', points('load'), 'load', { borderWidth: 1, order: 1 }),
+      ...band('Forecast', points),
+      line('Misses', misses.filter(({ x }) => x >= from && x <= to), 'trouble', { showLine: false, pointRadius: 2.5, order: -1 }),
+    ];
+  }, titled('Load'));
 }
 
 function drawScores(parent) {
   const { models } = JSON.parse(parent.dataset.scores);
-  const minutesAhead = { title: { display: true, text: 'Minutes ahead' }, ticks: { callback: (x) => +x.toFixed(2) } };
-  for (const [field, text] of [['error', 'Error against the last value'], ['p90_coverage', 'Share under p90']]) {
-    const lines = models.map(({ model, ahead }, i) =>
-      line(model, ahead.map((score) => ({ x: score.seconds / 60, y: score[field] })),
-        MODEL_COLOURS.at(i && model === 'naive' ? -1 : i), { borderWidth: i ? 1.5 : 3, pointRadius: 2 }));
-    draw(parent, lines, { ...minutesAhead, bounds: 'data' }, { beginAtZero: false, title: { display: true, text } });
-  }
+  const minutes = models[0].ahead.map(({ seconds }) => seconds / 60);
+  const x = { ...titled('Minutes ahead'), bounds: 'data', ticks: { callback: (value) => +value.toFixed(2) } };
+  const lines = (field) => models.map(({ model, ahead }, i) =>
+    line(model, ahead.map((score, at) => ({ x: minutes[at], y: score[field] })),
+      i && model === 'naive' ? 'faint' : MODEL_COLOURS[i], { borderWidth: i ? 1.5 : 3, pointRadius: 2 }));
+  const promised = line('90%, as promised', minutes.map((at) => ({ x: at, y: 0.9 })), 'load', { borderDash: [4, 4] });
+  const [errors, coverage] = parent.children;
+  draw(errors, lines('error'), x, titled('Error against the last value'));
+  // Fitted to the data, this axis would make a hair's difference look like a gulf.
+  const percent = { callback: (share) => `${+(100 * share).toFixed(1)}%` };
+  draw(coverage, [...lines('p90_coverage'), promised], x,
+    { beginAtZero: false, grace: 0, suggestedMin: 0.7, max: 1, ticks: percent, ...titled('Time under p90') });
 }
 
-document.querySelectorAll('[data-timeline]').forEach(drawTimeline);
+document.querySelectorAll('[data-forecast]').forEach(drawForecast);
 document.querySelectorAll('[data-scores]').forEach(drawScores);

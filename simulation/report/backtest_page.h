@@ -3,10 +3,11 @@
 #include <string>
 
 #include "simulation/backtest.h"
+#include "simulation/report/output.h"
 
 namespace foresail {
 
-// One HTML page that needs nothing else. `source` says what was tested.
-std::string RenderBacktestPage(const Backtest& backtest, std::string_view source);
+// One HTML page that needs nothing else.
+std::string RenderBacktestPage(const Backtest& backtest, const Subject& subject);
 
 }  // namespace foresail

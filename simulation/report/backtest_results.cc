@@ -47,6 +47,9 @@ TextTable ModelTable(const Backtest& backtest) {
   TextTable table = Heading({"MODEL"});
   for (const ModelResult& model : backtest.models)
     table.push_back(Row({std::string(NameOf(model.model))}, model.total));
+  const Errors errors = MeanErrors(backtest.series);
+  table.push_back({"smoothing", Figure("{:.3f}", errors.smoothing / errors.naive), "-", "-", "-",
+                   Figure("{:.4g}", errors.smoothing)});
   return table;
 }
 
@@ -90,6 +93,11 @@ void WriteBacktest(const Backtest& backtest, JsonWriter& json) {
       json.Field("seconds", Seconds(ahead += backtest.step));
       WriteScore(score, json);
     });
+  });
+  const Errors errors = MeanErrors(backtest.series);
+  json.Key("smoothing").Object([&] {
+    json.Field("error", errors.smoothing / errors.naive);
+    json.Field("mean_absolute_error", errors.smoothing);
   });
   json.Key("series").Objects(backtest.series, [&](const SeriesResult& series) {
     json.Field("labels", series.labels);

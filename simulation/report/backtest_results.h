@@ -5,7 +5,7 @@
 
 #include "io/json.h"
 #include "simulation/backtest.h"
-#include "simulation/report/page.h"
+#include "simulation/report/output.h"
 
 namespace foresail {
 
@@ -15,8 +15,9 @@ namespace foresail {
 std::string DescribeScope(const Backtest& backtest);
 
 inline constexpr std::string_view kFiguresLegend =
-    "Error is the median's and pinball the loss of p90 and p99, both over the error of repeating the last value. Lower "
-    "is better.";
+    "ERROR is the median forecast's error, divided by that of repeating the last value. PINBALL scores p90 and p99 in "
+    "the same unit. Lower is better. The row smoothing is the baseline of the verdict: the moving average that suits "
+    "the load best in hindsight.";
 
 TextTable ModelTable(const Backtest& backtest);
 // A row for each model and step ahead, or an even choice of the steps where there are many.

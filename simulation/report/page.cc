@@ -2,59 +2,48 @@
 
 #include <fmt/format.h>
 
-#include "embedded/chart.min.js.h"
-#include "embedded/replay.js.h"
+#include <algorithm>
+
 #include "embedded/report.css.h"
-#include "io/html.h"
+#include "embedded/report.html.h"
+#include "embedded/spells.html.h"
+#include "embedded/terms.html.h"
+#include "embedded/timeline.js.h"
 
 namespace foresail {
-namespace {
 
-constexpr std::string_view kPage = R"(<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Foresail {command} of {source}</title>
-<link rel="icon" href="data:,">
-<style>{style}</style>
-</head>
-<body>
-<h1>Foresail {command}</h1>
-<pre>{source}</pre>
-{body}
-<script>{chart_js}</script>
-<script>{script}{more_script}</script>
-</body>
-</html>
-)";
-
-}  // namespace
-
-std::string HtmlTable(const TextTable& table) {
-  std::string html;
-  for (const auto& row : table) {
-    html += "<tr>";
-    for (const std::string& cell : row) {
-      html += fmt::format("<{0}>{1}</{0}>", &row == table.data() ? "th" : "td", EscapeHtml(cell));
-    }
-    html += "</tr>\n";
-  }
-  return "<table>" + html + "</table>";
+std::string RenderReport(Report report, const Subject& subject) {
+  report.fields.merge(
+      web::Fields{{"title", fmt::format("Foresail {} of {}", report.command, subject.name)},
+                  {"query", web::IfAny(subject.query)},
+                  {"style", fmt::format("{}{}", web::SharedStyle(), embedded::kReportCss)},
+                  {"script", fmt::format("{}{}{}", web::SharedScript(), embedded::kReportJs, report.script)},
+                  {"results.html", web::Partial(report.results)},
+                  {"spells.html", web::Partial(embedded::kSpellsHtml)},
+                  {"terms.html", web::Partial(embedded::kTermsHtml)}});
+  return web::RenderPage(embedded::kReportHtml, std::move(report.fields));
 }
 
-std::string RenderReport(std::string_view command, std::string_view source, std::string_view body,
-                         std::string_view more_script) {
-  using fmt::arg;
-  return fmt::format(kPage, arg("command", command), arg("source", EscapeHtml(source)), arg("body", body),
-                     arg("style", embedded::kReportCss), arg("chart_js", embedded::kChartJs),
-                     arg("script", embedded::kReportJs), arg("more_script", more_script));
+web::Fields Term(std::string_view term, std::string_view meaning, const std::string& value) {
+  return {{"term", std::string(term)}, {"meaning", std::string(meaning)}, {"value", web::IfAny(value)}};
 }
 
-std::string SeriesCell(const Labels& labels) {
-  std::string quoted = ",\"";
-  for (const char c : labels.ToString()) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+web::Value WorstSpells(std::vector<Spell> spells, const TimeGrid& grid, const std::vector<std::string>& headings,
+                       const std::function<std::vector<std::string>(std::size_t)>& cells_at) {
+  constexpr std::size_t kMostListed = 10;
+  if (spells.empty()) return false;
+  std::ranges::stable_sort(spells, std::greater{}, &Spell::excess);
+  spells.resize(std::min(spells.size(), kMostListed));
+  const auto row = [&](const Spell& spell) {
+    const Timestamp from = grid.At(static_cast<std::int64_t>(spell.first));
+    const Timestamp to = grid.At(static_cast<std::int64_t>(spell.end));
+    return web::Fields{{"from", fmt::to_string(UnixSeconds(from))},
+                       {"to", fmt::to_string(UnixSeconds(to))},
+                       {"time", web::FormatClock(from)},
+                       {"length", FormatDuration(to - from)},
+                       {"cells", web::ListOf(cells_at(spell.worst))}};
+  };
+  return web::Fields{{"headings", web::ListOf(headings)}, {"rows", web::ListOf(spells, row)}};
 }
 
 }  // namespace foresail

@@ -1,48 +1,19 @@
 #include <fmt/format.h>
 
-#include "io/html.h"
+#include "embedded/replay.html.h"
+#include "embedded/replay.js.h"
 #include "io/json.h"
+#include "scaling/explanation.h"
 #include "simulation/replay/advice.h"
+#include "simulation/report/page.h"
 #include "simulation/report/replay_results.h"
+#include "simulation/report/replay_terms.h"
+#include "simulation/report/timeline.h"
 
 namespace foresail {
 namespace {
 
-constexpr std::size_t kMostCharted = 10;
 constexpr std::size_t kMostPoints = 10'000;
-
-constexpr std::string_view kCharts =
-    R"(<h2>Ready replicas <small>Times are UTC. Click to zoom, or a name to show it.</small></h2>
-<article><div class="charts tall" data-replicas="{timeline}"></div></article>
-<h2>Cost against lateness <small>Lower and further left is better.</small></h2>
-<article><div class="charts tall" data-frontier="{frontier}"></div></article>
-)";
-
-// Where ticks must be merged, the load keeps its peak and the pods their trough, so that no shortfall is hidden.
-std::string Timeline(const SeriesReplay& series) {
-  const Course& course = series.course;
-  const std::size_t merged = course.load.size() / kMostPoints + 1;
-  const auto points = [&](const auto& values, double scale) {
-    std::vector<float> kept;
-    for (auto rest = std::span(values); !rest.empty(); rest = rest.subspan(std::min(merged, rest.size()))) {
-      const auto [low, high] = std::minmax_element(rest.begin(), rest.begin() + std::min(merged, rest.size()));
-      const bool is_load = std::is_floating_point_v<std::remove_cvref_t<decltype(*low)>>;
-      kept.push_back(static_cast<float>(std::round(100 * scale * (is_load ? *high : *low)) / 100));
-    }
-    return kept;
-  };
-  JsonWriter json;
-  json.Object([&] {
-    json.Field("start", course.start);
-    json.Field("step", static_cast<double>(merged) * Seconds(kTick));
-    json.Key("load").Array(points(course.load, 1 / course.model.capacity));
-    json.Key("runs").Objects(series.runs, [&](const Run& run) {
-      json.Field("name", run.name);
-      json.Key("ready").Array(points(run.ready, 1));
-    });
-  });
-  return json.Text();
-}
 
 std::string Frontier(const SeriesReplay& series) {
   JsonWriter json;
@@ -59,27 +30,56 @@ std::string Frontier(const SeriesReplay& series) {
   return json.Text();
 }
 
+web::Fields ChartFields(const SeriesReplay& series, std::size_t index) {
+  const Course& course = series.course;
+  const Run& ours = series.runs.front();
+  std::vector<const Run*> runs;
+  runs.reserve(series.runs.size());
+  for (const Run& run : series.runs) runs.push_back(&run);
+  const std::vector<Spell> late = LateSpells(course, ours);
+  const auto cells_at = [&](std::size_t tick) {
+    return std::vector{FormatLoad(course.load[tick]), std::to_string(ours.ready[tick]),
+                       FormatLoad(ours.ready[tick] * course.model.capacity)};
+  };
+  return {
+      {"id", fmt::format("series-{}", index)},
+      {"timeline", TimelineOf(course, runs, kMostPoints).ToJson()},
+      {"frontier", Frontier(series)},
+      {"late", late.empty() ? "Foresail was never late."
+                            : fmt::format("Spells in which Foresail was late: {}. These had most load:", late.size())},
+      {"worst", WorstSpells(late, {course.start, kTick}, {"PEAK LOAD", "READY REPLICAS", "THEY CAN CARRY"}, cells_at)}};
+}
+
+web::Value OverallFields(const Replay& replay, std::optional<double> price) {
+  if (replay.series.size() == 1) return false;
+  web::Fields fields = web::Table(OutcomeTable(replay, Totals(replay), price));
+  fields.merge(web::Fields{{"verdict", AdviseOnAll(replay).Summary()},
+                           {"charted", std::to_string(kMostCharted)},
+                           {"left_out", replay.series.size() > kMostCharted}});
+  return fields;
+}
+
 }  // namespace
 
-std::string RenderReplayPage(const Replay& replay, std::optional<double> price, std::string_view source) {
-  const bool several = replay.series.size() > 1;
-  std::string body = fmt::format("<p class=\"note\">{}</p>\n", DescribeScope(replay));
-  if (several) {
-    body += fmt::format("<h2>All series <small>The first {} at most have charts.</small></h2><article>{}</article>\n",
-                        kMostCharted, HtmlTable(OutcomeTable(replay, Totals(replay), price)));
-  }
-  std::size_t charted = 0;
-  for (const SeriesReplay& series : replay.series) {
-    body += several ? fmt::format("<h2>{}</h2><article>", EscapeHtml(series.labels.ToString())) : "<article>";
-    for (const std::string& sentence : Advise(replay, series).sentences) {
-      body += fmt::format("<p class=\"why\">{}</p>", EscapeHtml(sentence));
-    }
-    body += HtmlTable(OutcomeTable(replay, series.runs, price)) + "</article>\n";
-    if (charted++ >= kMostCharted) continue;
-    body += fmt::format(kCharts, fmt::arg("timeline", EscapeHtml(Timeline(series))),
-                        fmt::arg("frontier", EscapeHtml(Frontier(series))));
-  }
-  return RenderReport("replay", source, body);
+std::string RenderReplayPage(const Replay& replay, std::optional<double> price, const Subject& subject,
+                             const std::string& rule) {
+  const auto series_fields = [&](const SeriesReplay& series) {
+    const std::size_t index = &series - replay.series.data();
+    return web::Fields{{"labels", web::IfAny(replay.series.size() > 1 ? series.labels.ToString() : "")},
+                       {"advice", web::ListOf(Advise(replay, series).sentences)},
+                       {"outcomes", web::Table(OutcomeTable(replay, series.runs, price))},
+                       {"charts", index < kMostCharted ? ChartFields(series, index) : web::Value(false)}};
+  };
+  return RenderReport({"replay",
+                       embedded::kReplayHtml,
+                       embedded::kReplayJs,
+                       {{"scope", DescribeScope(replay)},
+                        {"overall", OverallFields(replay, price)},
+                        {"series", web::ListOf(replay.series, series_fields)},
+                        {"policies", web::Fields{{"terms", PolicyTerms(replay)}}},
+                        {"settings", web::Fields{{"terms", SettingTerms(replay)}}},
+                        {"rule", rule}}},
+                      subject);
 }
 
 }  // namespace foresail

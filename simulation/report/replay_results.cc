@@ -57,17 +57,6 @@ std::string DescribeScope(const Replay& replay) {
                      FormatTime(replay.end), startup, late);
 }
 
-std::vector<Run> Totals(const Replay& replay) {
-  std::vector<Run> totals;
-  for (const Run& first : replay.series.front().runs) {
-    const auto ran = [&](const SeriesReplay& series) { return series.Find(first.name) != nullptr; };
-    if (!std::all_of(replay.series.begin(), replay.series.end(), ran)) continue;
-    totals.push_back({first.name});
-    for (const SeriesReplay& series : replay.series) totals.back().outcome += series.Find(first.name)->outcome;
-  }
-  return totals;
-}
-
 TextTable OutcomeTable(const Replay& replay, const std::vector<Run>& runs, std::optional<double> price) {
   TextTable table{{"POLICY", "REPLICA-HOURS", "MEAN REPLICAS", "LATE", "UNDER-PROVISIONED", "SCALING EVENTS"}};
   if (price) table.front().emplace_back("COST");
@@ -87,12 +76,15 @@ std::string RenderReplayJson(const Replay& replay, std::optional<double> price) 
     json.Field("test_from", replay.start);
     json.Field("test_to", replay.end);
     json.Field("objective", replay.policy.objective);
+    const Advice overall = AdviseOnAll(replay);
+    json.Field("verdict", overall.word);
+    json.Field("summary", overall.Summary());
     WriteRuns(replay, Totals(replay), price, json);
     json.Key("series").Objects(replay.series, [&](const SeriesReplay& series) {
       const Advice advice = Advise(replay, series);
       json.Field("labels", series.labels);
       json.Field("verdict", advice.word);
-      json.Field("summary", fmt::format("{}", fmt::join(advice.sentences, " ")));
+      json.Field("summary", advice.Summary());
       WriteRuns(replay, series.runs, price, json);
       WriteHpa(series.best_hpa, series.course, json.Key("best_hpa"));
       WriteHpa(series.objective_hpa, series.course, json.Key("objective_hpa"));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "simulation/replay/replay.h"
-#include "simulation/report/page.h"
+#include "simulation/report/output.h"
 
 // A replay's figures, in the forms that the command line and the page share. A price is that of a replica-hour.
 namespace foresail {
@@ -9,13 +9,12 @@ namespace foresail {
 // What was replayed, and what counts as late.
 std::string DescribeScope(const Replay& replay);
 
-// Each autoscaler that ran on every series, summed over them, without its ticks.
-std::vector<Run> Totals(const Replay& replay);
-
 TextTable OutcomeTable(const Replay& replay, const std::vector<Run>& runs, std::optional<double> price);
 
 std::string RenderReplayJson(const Replay& replay, std::optional<double> price);
 std::string RenderTimelineCsv(const Replay& replay);
-std::string RenderReplayPage(const Replay& replay, std::optional<double> price, std::string_view source);
+// `rule` is YAML that runs what was simulated.
+std::string RenderReplayPage(const Replay& replay, std::optional<double> price, const Subject& subject,
+                             const std::string& rule);
 
 }  // namespace foresail

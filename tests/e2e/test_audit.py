@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 from harness import REPO, FaultProxy, Prometheus, wait_for
-from harness.browser import render
+from harness.browser import Browser
 from harness.foresail import BINARY, Foresail, gauge, run
 from harness.generated_cluster import HOUR, Consumer, Deployment, GeneratedCluster, steps, wave
 from harness.kubernetes import Cluster
@@ -101,11 +101,11 @@ def check_an_hpa_that_did_not_run_gets_no_verdict(shop):
 def check_the_report_draws_and_sorts(shop):
     page = shop.folder / "audit.html"
     assert not re.search(r'(src|href)="http', page.read_text())
-    click = "<script>document.querySelector('#workloads th button').click()</script>"
-    (shop.folder / "sorted.html").write_text(page.read_text().replace("</body>", click))
-    shown = render((shop.folder / "sorted.html").as_uri())
-    assert re.findall(r"<button>shop/(\w+)</button>", shown) == sorted(shop.truth)
-    assert "Chart of What ran, What ran: short," in shown
+    with Browser() as browser:
+        browser.get(page.as_uri())
+        browser.find("#workloads th button").click()
+        assert [row[0] for row in browser.rows("#workloads")] == [f"shop/{name}" for name in sorted(shop.truth)]
+        assert "Chart of What ran, What ran: late," in browser.page_source
 
 
 def check_ctrl_c_gives_the_results_so_far(shop):
@@ -128,6 +128,8 @@ def check_the_output_runs_unedited(shop):
     assert done.returncode == 0, done.stdout + done.stderr
     objects = list(yaml.safe_load_all((shop.folder / "out" / "scaledobjects.yml").read_text()))
     assert [one["spec"]["scaleTargetRef"]["name"] for one in objects] == GAINING
+    again = run("generate", "keda", "--config.file", rules, "--rule", "deployments-cpu", "--adopt-hpa")
+    assert re.findall(r"name: (\S+-hpa)", again.stdout) == ["pay-hpa"], again.stderr
     with Foresail(shop.folder / "serve", config) as foresail:
         foresail.scrape_when(lambda got: len(got.values("foresail_desired_replicas")) == 3, timeout=120)
         scrape = {"job_name": "foresail", "honor_labels": True, "static_configs": [{"targets": [foresail.address]}]}
@@ -149,6 +151,7 @@ def check_the_api_server_takes_the_output(shop):
         cluster.create_namespaces("shop")
         cluster.validate((shop.folder / "out" / "scaledobjects.yml").read_text())
         values = ["--values", shop.folder / "out" / "values.yml", "--set", "image.repository=registry.example/foresail"]
+        values += ["--set-file", f"configFile={shop.folder / 'out' / 'foresail.yml'}"]
         cluster.validate(cluster.helm("template", "foresail", REPO / "deploy/helm/foresail", *values))
 
 

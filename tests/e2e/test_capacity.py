@@ -6,7 +6,7 @@ import math
 import pytest
 import yaml
 from harness import Prometheus, wait_for
-from harness.browser import render
+from harness.browser import Browser
 from harness.foresail import Foresail, gauge, rule_file, run
 from harness.worker_pool import WorkerPool
 
@@ -129,7 +129,10 @@ def test_serve_shows_its_evidence_and_does_not_search_in_shadow(past, tmp_path):
         curve = foresail.forecasts()[0]["series"][0]["learnt"]["curve"]
         assert len(curve) > 10
         assert all(point["signal"] == pytest.approx(1 / (50 - point["load"]), rel=0.05) for point in curve)
-        page = render(foresail.url)
+        with Browser() as browser:
+            browser.get(foresail.url)
+            browser.find("#fleet a").click()
+            page = browser.page_source
     assert "replicas have carried that while the goal held" in page
     assert "Chart of The goal's signal, Its limit, Capacity" in page
 

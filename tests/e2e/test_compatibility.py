@@ -39,7 +39,9 @@ def keys():
 
 def metrics():
     """Other tests hold this page to what is exported."""
-    return re.findall(r"^\| `((?:foresail|process)_.*?)`", (REPO / "docs/reference/metrics.md").read_text(), re.MULTILINE)
+    return re.findall(
+        r"^\| `((?:foresail|process)_.*?)`", (REPO / "docs/reference/metrics.md").read_text(), re.MULTILINE
+    )
 
 
 def routes():

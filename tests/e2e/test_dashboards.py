@@ -83,7 +83,9 @@ def prometheus(request, tmp_path_factory):
             one.scrape_when(lambda got: got.values("foresail_desired_replicas", deployment="spare") == [2], timeout=90)
         labels = {"namespace": "monitoring", "service": "foresail"}
         targets = [{"targets": [one.address], "labels": {**labels, "pod": one.folder.name}} for one in replicas]
-        reading = re.search(r"```yaml\n(remote_read:.*?)```", (REPO / "docs/reference/routes.md").read_text(), re.DOTALL)[1]
+        reading = re.search(
+            r"```yaml\n(remote_read:.*?)```", (REPO / "docs/reference/routes.md").read_text(), re.DOTALL
+        )[1]
         server.reload(
             {
                 **yaml.safe_load(reading.replace("foresail.monitoring:9477", replicas[0].address)),

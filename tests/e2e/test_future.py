@@ -114,7 +114,9 @@ def test_queries_give_the_snapshots_forecast_and_nothing_more(tmp_path):
         [warning] = ask(prometheus, "query", query=f'{{source="foresail", {too_many}}}')["warnings"]
         assert "over 64 matchers; use fewer" in warning
 
-        shown = re.search(r"```yaml\n(remote_read:.*?)```", (REPO / "docs/reference/routes.md").read_text(), re.DOTALL)[1]
+        shown = re.search(r"```yaml\n(remote_read:.*?)```", (REPO / "docs/reference/routes.md").read_text(), re.DOTALL)[
+            1
+        ]
         [entry] = generated(foresail, "foresail.monitoring:9477")["remote_read"]
         assert yaml.safe_load(shown)["remote_read"] == [{key: entry[key] for key in entry.keys() - {"name"}}]
 

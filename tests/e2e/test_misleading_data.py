@@ -195,7 +195,7 @@ def test_values_that_are_no_total_are_named_by_every_command(tmp_path, cluster, 
         assert words in done.stderr
     with Foresail(tmp_path, config) as foresail:
         foresail.scrape_when(lambda s: s.value("foresail_load_in_doubt", doubt="not_total"))
-        assert words.replace("'", "&#39;") in foresail.fetch("/").decode()
+        assert words.replace("'", "&apos;") in foresail.fetch("/").decode()
         assert words in foresail.log()
 
 

@@ -10,7 +10,6 @@ import time
 
 import pytest
 from harness import FaultProxy, Prometheus, VictoriaMetrics, wait_for
-from harness.browser import render
 from harness.foresail import Foresail, counter, gauge, rule_file, run
 
 DAY = 86400
@@ -230,20 +229,3 @@ def test_a_reload_swaps_in_only_a_valid_file_and_keeps_models(tmp_path):
         assert scrape.value("foresail_config_last_reload_successful") == 1
         assert scrape.values("foresail_model_weight", model="linear") == [1, 1]
         assert scrape.values("foresail_trainings_total") == [0, 1]
-
-
-def test_the_status_page_draws_charts_and_keeps_labels_as_text(tmp_path):
-    history = {'load{app="<img src=x onerror=console.log(1)>"}': gauge(lambda t: 102 + t % 2, 7200)}
-    rule = {"name": "</h2><i>", "expr": "load", "scale": {"target": 10, "hold": "0s"}}
-    with (
-        Prometheus(tmp_path / "prometheus", history) as prometheus,
-        Foresail(tmp_path, rule_file(prometheus.url, rule)) as foresail,
-    ):
-        foresail.scrape_when_ready()
-        page = render(foresail.url)
-    assert "Chart of Load, Live, Forecast, p90, p99" in page
-    assert "Chart of Desired replicas" in page
-    assert "11 replicas, because" in page
-    assert "&lt;img src=x" in page
-    assert "<img" not in page
-    assert "<i>" not in page

@@ -39,7 +39,7 @@ def test_a_fault_is_loud_and_the_count_is_held_then_withdrawn(tmp_path, promethe
         problem = foresail.forecasts()[0]["problem"]
         assert words in problem
         assert problem in foresail.log()
-        assert 'class="problem">' in foresail.fetch("/").decode()
+        assert "rule failing" in foresail.fetch("/").decode()
 
         proxy.heal()
         assert foresail.scrape_when_ready().value("foresail_desired_replicas") == 40

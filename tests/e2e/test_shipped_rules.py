@@ -61,9 +61,7 @@ def test_an_alert_has_a_runbook_entry_a_firing_case_and_a_quiet_one(name):
 
 
 def test_the_runbook_has_no_other_entries():
-    assert set(re.findall(r"^### (Foresail\w+)", (REPO / "docs/alerts.md").read_text(), re.MULTILINE)) == set(
-        ALERTS
-    )
+    assert set(re.findall(r"^### (Foresail\w+)", (REPO / "docs/alerts.md").read_text(), re.MULTILINE)) == set(ALERTS)
 
 
 def test_alerts_use_only_metrics_that_are_scraped():

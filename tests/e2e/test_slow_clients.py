@@ -114,7 +114,7 @@ def test_a_slow_reader_gives_way_to_a_scrape(large):
 
 def test_a_slow_reader_of_a_small_page_is_not_counted_as_a_request(large):
     wait_for(lambda: large.fetch("/static/status.css"), timeout=60)
-    with connect(large.port, b"GET /static/chart.js HTTP/1.1\r\nHost: x\r\n\r\n") as connection:
+    with connect(large.port, b"GET /static/status.js HTTP/1.1\r\nHost: x\r\n\r\n") as connection:
         assert reply_on(connection).status == 200
         assert large.fetch("/static/status.css")
 

@@ -1,3 +1,3 @@
 foresail_test(engine
-  SOURCES engine_test.cc vetting_test.cc
+  SOURCES count_log_test.cc engine_test.cc vetting_test.cc
   LINK foresail::engine fmt::fmt)

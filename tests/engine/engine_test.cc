@@ -39,7 +39,9 @@ std::string Shown(std::span<const SeriesStatus> statuses) {
       shown += fmt::format(" {} {} {}", band.p50, band.p90, band.p99);
     if (one.outlook) shown += fmt::format(" {}", one.outlook->bands.back().p99);
     if (one.accuracy) shown += fmt::format(" {} {}", one.accuracy->error, one.accuracy->p90_coverage);
-    shown += fmt::format(" {}\n", fmt::join(one.trail.desired, " "));
+    for (const CountChange& change : one.counts.Read(one.trail.End(), 1h))
+      shown += fmt::format(" {} {}", FormatTime(change.time), change.count.value_or(-1));
+    shown += '\n';
   }
   return shown;
 }

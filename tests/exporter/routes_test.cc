@@ -13,7 +13,6 @@ using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using testing::Not;
 
 class Serving : public testing::Test {
  protected:
@@ -78,15 +77,6 @@ TEST_F(Serving, And31_AnyLabelsGiveDistinctSeries) {
                           R"(foresail_load{exported_bound="p50",exported_job="j",rule="web"} 42.5)",
                           R"(foresail_load{exported_a_b="1",rule="web"} 42.5)",
                           R"(foresail_load{a_b="1",rule="web"} 42.5)", R"(foresail_load{rule="web"} 42.5)"));
-}
-
-TEST_F(Serving, TheStatusPageEscapesFiltersAndPages) {
-  for (int i = 10; i < 40; ++i) AddSeries({{"app", "<b>" + std::to_string(i)}});
-  EXPECT_THAT(Get("/", "q=%22%3E%3Cb%3E").body, Not(HasSubstr("<b>")));
-  EXPECT_THAT(Get("/").body,
-              testing::AllOf(HasSubstr("&#60;b&#62;29"), Not(HasSubstr("&#62;30")), Not(HasSubstr("<b>"))));
-  EXPECT_THAT(Get("/", "page=99").body, testing::AllOf(HasSubstr("&#62;30"), HasSubstr("Page 2 of 2")));
-  EXPECT_THAT(Get("/", "q=%3E35").body, testing::AllOf(HasSubstr("&#62;35"), Not(HasSubstr("&#62;34"))));
 }
 
 TEST_F(Serving, IsReadyOnceEveryRuleHasSettledAndStaysSo) {

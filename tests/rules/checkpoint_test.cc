@@ -185,6 +185,7 @@ TEST_F(Checkpoints, Version1OpensWhole) {
   EXPECT_NEAR(Series().trail.load.front(), expected.trail.load.front(), 1e-3);
   EXPECT_NEAR(Series().accuracy->error, expected.accuracy->error, 0.01);
   EXPECT_EQ(Series().desired, expected.desired);
+  EXPECT_EQ(Series().counts.Read(now, 2min).front().time, expected.counts.Read(now, 2min).front().time);
 }
 
 }  // namespace

@@ -122,7 +122,7 @@ TEST_F(Reading, ASpikeBetweenStepsIsInTheStepAndInRR) {
   Play(15s);
   EXPECT_EQ(Series().decision->proposal.reactive, 50);
   Play(1min);
-  EXPECT_EQ(Series().trail.load.at(step - Series().trail.first), 300);
+  EXPECT_EQ(Series().trail.load.at(step - StepAt(Series().trail.start, 1min)), 300);
 }
 
 TEST_F(Reading, ASeriesThatIsGoneIsHiddenAfterAnHourAndForgottenAfterThreeDays) {

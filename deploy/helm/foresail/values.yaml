@@ -53,7 +53,7 @@ service:
   annotations: {}
   extraPorts: []  # For a sidecar
 
-# Foresail has no login, and its pages show every workload's load. This limits who can reach them.
+# By default Foresail has no login, and its pages show every workload's load. This limits who can reach them.
 networkPolicy:
   enabled: false
   # Peers, as in a NetworkPolicy. Prometheus must be among them. By default, every pod in the release's namespace.
