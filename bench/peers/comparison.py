@@ -1,21 +1,24 @@
 """Finds each peer's best settings, races those against Foresail, and prints the figures."""
 
 import warnings
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
 import onnx_peer
 import pytorch_peer
+from mlp_task import MlpTask
 from race import Entrant, Result, race
+from task import Task
 from worker import Worker
+from wtt_task import WttTask
 
+TASKS: dict[str, Callable[[Worker], Task]] = {"mlp": MlpTask, "wtt": WttTask}
 SWEEP_ROUNDS = 7
 OUR_BATCHES = (1, 16, 64, 256)
 SQUARE_SIDES = (128, 192, 256, 384, 512)
 
 
 def print_table(title: str, results: Sequence[Result]) -> None:
-    print(f"\n{title:<42}{'batch':>6}{'µs a batch':>12}{'µs a window':>13}")
+    print(f"\n{title:<42}{'batch':>6}{'µs a batch':>12}{'µs a sample':>13}")
     for result in results:
         name, batch = result.entrant.name, result.entrant.batch
         print(f"  {name:<40}{batch:>6}{result.seconds * 1e6:>12.0f}{result.seconds_each * 1e6:>13.2f}", flush=True)
@@ -36,25 +39,16 @@ def square_flops(result: Result) -> float:
     return 2 * result.entrant.batch**3 / result.seconds
 
 
-def forecast_flop(shape: dict[str, Any]) -> int:
-    """The arithmetic of one window's linear maps and TCN, as the peers do it. The rest is not counted."""
-    tokens, targets, width = shape["variates"], shape["targets"], shape["width"]
-    as_key, as_query = 2 * width * width, 2 * width * (width + shape["feed_forward"])
-    encoder = shape["layers"] * tokens * as_key + ((shape["layers"] - 1) * tokens + targets) * as_query
-    taps, channels = 2 + 4 + 6, 4
-    tcn = taps * channels * (1 + channels) + 2 * 3 * channels if shape["tcn"] else 0
-    return int(2 * (tokens * shape["lookback"] * (tcn + width) + encoder + targets * width * shape["outputs"]))
-
-
-def compare(worker: Worker, rounds: int, with_compiler: bool) -> None:
+def compare(network: str, worker: Worker, rounds: int, with_compiler: bool) -> None:
     warnings.simplefilter("ignore")  # PyTorch's tracer warns of each shape that becomes a constant.
-    print(f"{onnx_peer.VERSION}, {pytorch_peer.VERSION}, {len(worker.tensor('weights')):,} weights")
+    print(f"\n{network}, of {len(worker.tensor('weights')):,} weights. {onnx_peer.VERSION}, {pytorch_peer.VERSION}")
+    task = TASKS[network](worker)
     batch = worker.task["batch"]
     sweep("Inference", (worker.entrant("predict", size) for size in OUR_BATCHES))
-    onnx = sweep("Inference", onnx_peer.inference_entrants(worker))
-    frozen = sweep("Inference", pytorch_peer.inference_entrants(worker))
+    onnx = sweep("Inference", onnx_peer.inference_entrants(worker, task))
+    frozen = sweep("Inference", pytorch_peer.inference_entrants(worker, task))
     sweep("Training step", (worker.entrant("train", size) for size in OUR_BATCHES))
-    pytorch = sweep("Training step", pytorch_peer.training_entrants(worker, with_compiler))
+    pytorch = sweep("Training step", pytorch_peer.training_entrants(worker, task, with_compiler))
     square = max(race([worker.entrant("multiply", side) for side in SQUARE_SIDES], SWEEP_ROUNDS), key=square_flops)
 
     # Timed afresh, because the best of many noisy figures flatters.
@@ -68,14 +62,14 @@ def compare(worker: Worker, rounds: int, with_compiler: bool) -> None:
 
     errors = ", ".join(f"{error:.1e} in the {name}" for name, error in worker.worst_errors.items())
     print(f"\nThe largest difference from a peer, as a share of the largest value: {errors}.")
-    peak, flop = square_flops(square), forecast_flop(worker.task["shape"])
+    peak = square_flops(square)
     print(
         f"inference_vs_onnxruntime={onnx_forecast.seconds_each / our_forecast.seconds_each:.2f}",
         f"training_vs_pytorch={pytorch_step.seconds_each / our_step.seconds_each:.2f}",
         f"forecast_microseconds={our_forecast.seconds_each * 1e6:.2f}",
         f"step_milliseconds={our_step.seconds * 1e3:.3f}",
         f"matrix_peak_gflops={peak / 1e9:.0f}",
-        f"inference_share_of_peak={flop / our_forecast.seconds_each / peak:.2f}",
-        # Backward has two products for each of the forward pass.
-        f"training_share_of_peak={3 * flop / our_step.seconds_each / peak:.2f}",
+        f"inference_share_of_peak={task.forecast_flop() / our_forecast.seconds_each / peak:.2f}",
+        f"training_share_of_peak={task.training_flop() / our_step.seconds_each / peak:.2f}",
+        flush=True,
     )

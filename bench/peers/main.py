@@ -1,8 +1,10 @@
-"""Times the default rule's network in Foresail, ONNX Runtime and PyTorch, in f32 on one thread.
+"""Times each network that ships in Foresail, ONNX Runtime and PyTorch, in f32 on one thread.
 
-All three get the same weights and generated windows, and must agree on outputs and gradients before anything is timed.
+All three get the same weights and generated samples, and must agree on outputs and gradients before anything is timed.
 Each peer is tried with several settings and batch sizes, and its best is compared with Foresail at the batch size that
 Foresail uses. They take turns on one core, and a figure is the median over the rounds of the thread's CPU time.
+
+Each network ends with a line of figures. The last is for the MLP, which `auto` leads with.
 """
 
 import argparse
@@ -10,6 +12,8 @@ import ctypes
 import os
 import tempfile
 from pathlib import Path
+
+NETWORKS = ["wtt", "mlp"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -20,6 +24,7 @@ def parse_arguments() -> argparse.Namespace:
         default="native",
         help="avx2 keeps Foresail and PyTorch from using AVX-512. ONNX Runtime has no such switch",
     )
+    parser.add_argument("--network", choices=NETWORKS, help="time only this one")
     parser.add_argument("--rounds", type=int, default=31, help="of the final comparison (default: %(default)s)")
     parser.add_argument(
         "--no-compile", action="store_true", help="leave out torch.compile, which takes minutes the first time"
@@ -54,8 +59,9 @@ def main() -> None:
     from comparison import compare
     from worker import start_worker
 
-    with tempfile.TemporaryDirectory() as folder, start_worker(Path(folder), arguments.isa) as worker:
-        compare(worker, arguments.rounds, with_compiler=not arguments.no_compile)
+    for network in [arguments.network] if arguments.network else NETWORKS:
+        with tempfile.TemporaryDirectory() as folder, start_worker(Path(folder), arguments.isa, network) as worker:
+            compare(network, worker, arguments.rounds, with_compiler=not arguments.no_compile)
 
 
 if __name__ == "__main__":

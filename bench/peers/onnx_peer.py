@@ -1,14 +1,14 @@
-"""The network's twin, exported to ONNX Runtime."""
+"""A network's twin, exported to ONNX Runtime."""
 
 import io
 from collections.abc import Iterator
 from functools import partial
 
-import numpy
 import onnxruntime
 import torch
 from pytorch_peer import deployed_twin
 from race import Entrant, timer_of
+from task import Task
 from worker import Worker
 
 VERSION = f"ONNX Runtime {onnxruntime.__version__}"
@@ -19,14 +19,14 @@ LEVELS = {
 }
 
 
-def export(worker: Worker, windows: numpy.ndarray) -> bytes:
+def export(twin: torch.nn.Module, inputs: dict[str, torch.Tensor]) -> bytes:
     """A graph for this batch size alone, so that every shape is a constant. Opset 20 has GELU as one operator."""
     graph = io.BytesIO()
     torch.onnx.export(
-        deployed_twin(worker),
-        (torch.from_numpy(windows),),
+        twin,
+        tuple(inputs.values()),
         graph,
-        input_names=["input"],
+        input_names=list(inputs),
         output_names=["output"],
         opset_version=20,
         dynamo=False,
@@ -34,10 +34,10 @@ def export(worker: Worker, windows: numpy.ndarray) -> bytes:
     return graph.getvalue()
 
 
-def inference_entrants(worker: Worker) -> Iterator[Entrant]:
+def inference_entrants(worker: Worker, task: Task) -> Iterator[Entrant]:
     for batch in BATCHES:
-        windows = worker.input(batch)
-        graph = export(worker, windows)
+        inputs = task.inputs(batch)
+        graph = export(deployed_twin(worker, task), inputs)
         for label, level in LEVELS.items():
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -45,7 +45,8 @@ def inference_entrants(worker: Worker) -> Iterator[Entrant]:
             session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
             # Bound once, so that a run copies and converts nothing.
             binding = session.io_binding()
-            binding.bind_cpu_input("input", windows)
+            for argument, values in inputs.items():
+                binding.bind_cpu_input(argument, values.numpy())
             binding.bind_output("output")
             predict = partial(session.run_with_iobinding, binding)
             predict()

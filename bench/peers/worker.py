@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy
+import torch
 from race import Entrant
 
 PROGRAM = Path(__file__).parents[2] / "build" / "peers_worker"
@@ -29,15 +30,9 @@ class Worker:
     def tensor(self, name: str) -> numpy.ndarray:
         return numpy.fromfile(self._folder / name, dtype=numpy.float32)
 
-    def input(self, batch: int) -> numpy.ndarray:
-        shape = self.task["shape"]
-        return self.tensor("input").reshape(-1, shape["variates"], shape["lookback"])[:batch]
-
-    def truth(self, batch: int) -> numpy.ndarray:
-        shape = self.task["shape"]
-        return self.tensor("truth").reshape(-1, shape["targets"], shape["outputs"] // len(self.task["quantiles"]))[
-            :batch
-        ]
+    def samples(self, name: str, batch: int, *sizes: int) -> torch.Tensor:
+        """The first samples of a tensor, as [batch, *sizes, the rest]."""
+        return torch.from_numpy(self.tensor(name)).reshape(self.task["samples"], *sizes, -1)[:batch]
 
     def require_same(self, name: str, batch: int, theirs: numpy.ndarray, peer: str) -> None:
         """Ends the program unless Foresail's `output` or `gradients` for this batch are the peer's."""
@@ -59,7 +54,8 @@ class Worker:
 
 
 @contextmanager
-def start_worker(folder: Path, isa: str) -> Iterator[Worker]:
-    with subprocess.Popen([PROGRAM, folder, isa], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+def start_worker(folder: Path, isa: str, network: str) -> Iterator[Worker]:
+    command = [str(PROGRAM), str(folder), isa, network]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdin and process.stdout
         yield Worker(folder, process.stdin, process.stdout)

@@ -26,6 +26,36 @@ class Shape:
     token_offsets: bool = True
 
 
+class FlatModule(nn.Module):
+    """A network whose weights can be read and written as the one vector that the C++ keeps."""
+
+    def flat_weights(self) -> Tensor:
+        return torch.cat([tensor.flatten() for tensor in self._in_flat_order()])
+
+    def flat_gradients(self) -> Tensor:
+        return torch.cat([tensor.flatten() for tensor in self._in_flat_order(gradients=True)])
+
+    def load_flat_weights(self, weights: Tensor) -> None:
+        tensors = list(self._in_flat_order())
+        for tensor, values in zip(tensors, weights.split([tensor.numel() for tensor in tensors]), strict=True):
+            tensor.copy_(values.reshape(tensor.shape))
+
+    def _in_flat_order(self, gradients: bool = False) -> Iterator[Tensor]:
+        """Views of the parameters, or of their gradients, as the C++ layers order and lay them out."""
+
+        def view(parameter: Tensor) -> Tensor:
+            return parameter.grad if gradients else parameter.detach()
+
+        for module in self.modules():
+            if isinstance(module, nn.Linear):
+                yield from (view(module.weight).T, view(module.bias))
+            elif hasattr(module, "parametrizations"):
+                lengths, directions = module.parametrizations.weight.parameters()
+                yield from (view(directions), view(lengths), view(module.bias))
+            elif isinstance(module, nn.Conv1d | nn.Conv2d | nn.Embedding | nn.LayerNorm):
+                yield from map(view, module.parameters())
+
+
 class WaveletConv(nn.Module):
     def __init__(self, levels: int = 2) -> None:
         super().__init__()
@@ -111,7 +141,7 @@ class EncoderLayer(nn.Module):
         return self.feed_forward_norm(x + self.dropout(self.contract(hidden)))
 
 
-class Twin(nn.Module):
+class Twin(FlatModule):
     """Maps [batch, variates, lookback] to [batch, targets, outputs]."""
 
     def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
@@ -131,32 +161,6 @@ class Twin(nn.Module):
     def skip_unread_tokens(self) -> None:
         """Makes the last layer compute only what reaches the head, as the C++ does. The output stays the same."""
         self.encoder[-1].kept = self.targets
-
-    def flat_weights(self) -> Tensor:
-        return torch.cat([tensor.flatten() for tensor in self._in_flat_order()])
-
-    def flat_gradients(self) -> Tensor:
-        return torch.cat([tensor.flatten() for tensor in self._in_flat_order(gradients=True)])
-
-    def load_flat_weights(self, weights: Tensor) -> None:
-        tensors = list(self._in_flat_order())
-        for tensor, values in zip(tensors, weights.split([tensor.numel() for tensor in tensors]), strict=True):
-            tensor.copy_(values.reshape(tensor.shape))
-
-    def _in_flat_order(self, gradients: bool = False) -> Iterator[Tensor]:
-        """Views of the parameters, or of their gradients, as the C++ layers order and lay them out."""
-
-        def view(parameter: Tensor) -> Tensor:
-            return parameter.grad if gradients else parameter.detach()
-
-        for module in self.modules():
-            if isinstance(module, nn.Linear):
-                yield from (view(module.weight).T, view(module.bias))
-            elif hasattr(module, "parametrizations"):
-                lengths, directions = module.parametrizations.weight.parameters()
-                yield from (view(directions), view(lengths), view(module.bias))
-            elif isinstance(module, nn.Conv1d | nn.Conv2d | nn.Embedding | nn.LayerNorm):
-                yield from map(view, module.parameters())
 
 
 def pinball_loss(output: Tensor, truth: Tensor, quantiles: Tensor) -> Tensor:
