@@ -32,11 +32,8 @@ void Compare(AttentionShape shape, View by_query, View by_key, MutableView score
     }
     for (std::size_t key = 0; key < shape.keys; ++key) {
       const View from_key = by_key.subspan(key * shape.width());
-      Floats sums = Splat(0);
-      ForEachChunk(shape.head_width, [&](auto at) HWY_ATTR {
-        sums += Totals([&](std::size_t lane) HWY_ATTR {
-          return at.Get(by_query.subspan(queries[lane])) * at.Get(from_key.subspan(keys[lane]));
-        });
+      const Floats sums = RowTotals(shape.head_width, [&](std::size_t lane, auto at, Floats sum) HWY_ATTR {
+        return MulAdd(at.Get(by_query.subspan(queries[lane])), at.Get(from_key.subspan(keys[lane])), sum);
       });
       in_scores.Set(scores.subspan(key * columns), sums);
     }

@@ -56,11 +56,13 @@ class CausalConv {
 
  private:
   static constexpr std::size_t kFilterSize = kInputs * kTaps;
-  // Vectors of a row that are worked on together, so that each weight that is loaded serves several. AVX-512 has
-  // twice the registers of AVX2, here and below.
-  static constexpr std::size_t kTile = kLanes < 16 ? 2 : 3;
+  // Vectors of a row that are worked on together, so that each weight that is loaded serves several, and there are
+  // enough sums that none waits for its last term. AVX-512 has twice the registers of AVX2, here and below.
+  template <std::size_t kTo>
+  static constexpr std::size_t kTile = kTo == 1 ? 6 : (kLanes < 16 ? 2 : 3);
   // How many weights of each filter gather their gradient in one pass.
-  static constexpr std::size_t kGroup = kLanes < 16 ? 2 : std::max(kTaps, std::min<std::size_t>(kFilterSize, 4));
+  static constexpr std::size_t kGroup =
+      kLanes < 16 ? (kFilterSize % 3 == 0 ? 3 : 2) : std::max(kTaps, std::min<std::size_t>(kFilterSize, 4));
   static_assert(kFilterSize % kGroup == 0);
   static_assert((kTaps - 1) * kDilation <= Plane::kMargin);
 
@@ -75,7 +77,7 @@ class CausalConv {
   template <std::size_t kFrom, std::size_t kTo, class Shift, class Weight, class Emit>
   HWY_INLINE static void Convolve(Plane source, const float* bias, Shift shift, Weight weight, Emit emit) {
     for (std::size_t series = 0; series < source.rows / kFrom; ++series) {
-      ForEachGroup<kTile>((source.columns + kLanes - 1) / kLanes, [&](std::size_t first, auto count) HWY_ATTR {
+      ForEachGroup<kTile<kTo>>((source.columns + kLanes - 1) / kLanes, [&](std::size_t first, auto count) HWY_ATTR {
         const std::size_t t = first * kLanes;
         constexpr std::size_t kVectors = count();
         Channels<kTo> sums[kVectors];

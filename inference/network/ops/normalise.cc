@@ -10,69 +10,99 @@
 HWY_BEFORE_NAMESPACE();
 namespace foresail::nn::HWY_NAMESPACE {
 
-struct Moments {
-  Floats mean;
-  Floats inverse_deviation;
+// A row's sums would wait on one another, so kLanes rows are taken together, and each has a lane of every statistic.
+using ByRow = std::array<float, kLanes>;
 
-  HWY_INLINE Floats Standardise(Floats x) const { return (x - mean) * inverse_deviation; }
-};
-
-HWY_INLINE Floats MeanOfLanes(Floats sums, std::size_t count) {
-  return hn::SumOfLanes(kFloats, sums) * Splat(1 / static_cast<float>(count));
+HWY_INLINE ByRow Lanes(Floats values) {
+  ByRow lanes;
+  Write(values, lanes.data());
+  return lanes;
 }
 
-HWY_INLINE Moments MomentsOf(View row) {
+struct Rows {
+  std::size_t width;
+  std::size_t count;
+  std::array<std::size_t, kLanes> starts;  // Spare lanes repeat the last row.
+
+  template <class Tensor>
+  HWY_INLINE Tensor Of(Tensor all, std::size_t row) const {
+    return all.subspan(starts[row], width);
+  }
+
+  // As RowTotals.
+  template <class Add>
+  HWY_INLINE Floats Means(const Add& add) const {
+    return RowTotals(width, add) * Splat(1 / static_cast<float>(width));
+  }
+};
+
+template <class Visit>
+HWY_INLINE void ForEachRows(std::size_t size, std::size_t width, const Visit& visit) {
+  for (std::size_t first = 0, total = size / width; first < total; first += kLanes) {
+    Rows rows{.width = width, .count = std::min(kLanes, total - first)};
+    for (std::size_t i = 0; i < kLanes; ++i) rows.starts[i] = std::min(first + i, total - 1) * width;
+    visit(rows);
+  }
+}
+
+struct Moments {
+  ByRow means;
+  ByRow inverse_deviations;
+};
+
+HWY_INLINE Moments MomentsOf(View x, const Rows& rows) {
   constexpr float kEpsilon = 1e-5f;
-  Floats sum = Splat(0);
-  ForEachChunk(row.size(), [&](auto at) HWY_ATTR { sum += at.Get(row); });
-  const Floats mean = MeanOfLanes(sum, row.size());
-  Floats squares = Splat(0);
-  ForEachChunk(row.size(), [&](auto at) HWY_ATTR {
-    const Floats deviation = at.Trim(at.Get(row) - mean);
-    squares = MulAdd(deviation, deviation, squares);
+  const ByRow means =
+      Lanes(rows.Means([&](std::size_t row, auto at, Floats sum) HWY_ATTR { return sum + at.Get(rows.Of(x, row)); }));
+  const Floats variances = rows.Means([&](std::size_t row, auto at, Floats sum) HWY_ATTR {
+    const Floats deviation = at.Trim(at.Get(rows.Of(x, row)) - Splat(means[row]));
+    return MulAdd(deviation, deviation, sum);
   });
-  return {mean, Splat(1) / Sqrt(MeanOfLanes(squares, row.size()) + Splat(kEpsilon))};
+  return {means, Lanes(Splat(1) / Sqrt(variances + Splat(kEpsilon)))};
 }
 
 void Normalise(View x, View gain, View bias, MutableView y) {
-  const std::size_t width = gain.size();
-  for (std::size_t start = 0; start < x.size(); start += width) {
-    const View x_row = x.subspan(start, width);
-    const MutableView y_row = y.subspan(start, width);
-    const Moments moments = MomentsOf(x_row);
-    ForEachChunk(width, [&](auto at) HWY_ATTR {
-      at.Set(y_row, MulAdd(moments.Standardise(at.Get(x_row)), at.Get(gain), at.Get(bias)));
-    });
-  }
+  ForEachRows(x.size(), gain.size(), [=](const Rows& rows) HWY_ATTR {
+    const Moments moments = MomentsOf(x, rows);
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      const View x_row = rows.Of(x, row);
+      const MutableView y_row = rows.Of(y, row);
+      const Floats mean = Splat(moments.means[row]);
+      const Floats scale = Splat(moments.inverse_deviations[row]);
+      ForEachChunk(rows.width, [=](auto at) HWY_ATTR {
+        at.Set(y_row, MulAdd((at.Get(x_row) - mean) * scale, at.Get(gain), at.Get(bias)));
+      });
+    }
+  });
 }
 
 // With z the standardised row and dz = gain dy, dx = (dz - mean(dz) - z mean(z dz)) / deviation.
 void NormaliseBackward(View x, View gain, View dy, MutableView dx, MutableView d_gain, MutableView d_bias) {
-  const std::size_t width = gain.size();
-  for (std::size_t start = 0; start < x.size(); start += width) {
-    const View x_row = x.subspan(start, width);
-    const View dy_row = dy.subspan(start, width);
-    const MutableView dx_row = dx.subspan(start, width);
-    const Moments moments = MomentsOf(x_row);
-    Floats sum_dz = Splat(0);
-    Floats sum_z_dz = Splat(0);
-    ForEachChunk(width, [&](auto at) HWY_ATTR {
-      const Floats z = moments.Standardise(at.Get(x_row));
-      const Floats gradient = at.Get(dy_row);
-      const Floats dz = gradient * at.Get(gain);
-      sum_dz += dz;
-      sum_z_dz = MulAdd(z, dz, sum_z_dz);
-      at.Set(d_gain, MulAdd(z, gradient, at.Get(d_gain)));
-      at.Set(d_bias, gradient + at.Get(d_bias));
-    });
-    const Floats mean_dz = MeanOfLanes(sum_dz, width);
-    const Floats mean_z_dz = MeanOfLanes(sum_z_dz, width);
-    ForEachChunk(width, [&](auto at) HWY_ATTR {
-      const Floats z = moments.Standardise(at.Get(x_row));
-      const Floats dz = at.Get(dy_row) * at.Get(gain);
-      at.Set(dx_row, NegMulAdd(z, mean_z_dz, dz - mean_dz) * moments.inverse_deviation);
-    });
-  }
+  ForEachRows(x.size(), gain.size(), [=](const Rows& rows) HWY_ATTR {
+    const Moments moments = MomentsOf(x, rows);
+    const ByRow means_dz = Lanes(rows.Means([&](std::size_t row, auto at, Floats sum) HWY_ATTR {
+      return MulAdd(at.Get(rows.Of(dy, row)), at.Get(gain), sum);
+    }));
+    const ByRow covariances = Lanes(rows.Means([&](std::size_t row, auto at, Floats sum) HWY_ATTR {
+      return MulAdd(at.Get(rows.Of(dy, row)) * at.Get(gain), at.Get(rows.Of(x, row)) - Splat(moments.means[row]), sum);
+    }));
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      const View x_row = rows.Of(x, row);
+      const View dy_row = rows.Of(dy, row);
+      const MutableView dx_row = rows.Of(dx, row);
+      const Floats mean = Splat(moments.means[row]);
+      const Floats scale = Splat(moments.inverse_deviations[row]);
+      const Floats mean_dz = Splat(means_dz[row]);
+      const Floats mean_z_dz = Splat(covariances[row]) * scale;
+      ForEachChunk(rows.width, [=](auto at) HWY_ATTR {
+        const Floats z = (at.Get(x_row) - mean) * scale;
+        const Floats gradient = at.Get(dy_row);
+        at.Set(dx_row, NegMulAdd(z, mean_z_dz, MulSub(gradient, at.Get(gain), mean_dz)) * scale);
+        at.Set(d_gain, MulAdd(z, gradient, at.Get(d_gain)));
+        at.Set(d_bias, gradient + at.Get(d_bias));
+      });
+    }
+  });
 }
 
 }  // namespace foresail::nn::HWY_NAMESPACE

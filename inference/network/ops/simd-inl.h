@@ -40,7 +40,24 @@ HWY_INLINE Floats Read(const float* from) { return hn::LoadU(kFloats, from); }
 HWY_INLINE void Write(Floats values, float* to) { hn::StoreU(values, kFloats, to); }
 HWY_INLINE float Total(Floats values) { return hn::GetLane(hn::SumOfLanes(kFloats, values)); }
 
+// max(x, 0). Compared as integers, which leaves the units that multiply free for that.
+HWY_INLINE Floats Relu(Floats x) {
+  constexpr hn::RebindToSigned<decltype(kFloats)> kIntegers;
+  return hn::BitCast(kFloats, Max(hn::BitCast(kIntegers, x), hn::Zero(kIntegers)));
+}
+
 // Lane i of the result is the total of `vector(i)`. A tree of pairwise sums costs far less than a Total for each.
+#if HWY_TARGET == HWY_AVX2
+// AVX2 is slow to move lanes between the halves of a vector, so here only the last sum does that.
+template <class Vector>
+HWY_INLINE Floats Totals(const Vector& vector) {
+  const auto fold = [](Floats a, Floats b)
+                        HWY_ATTR { return InterleaveLower(kFloats, a, b) + InterleaveUpper(kFloats, a, b); };
+  const Floats lower = fold(fold(vector(0), vector(2)), fold(vector(1), vector(3)));
+  const Floats upper = fold(fold(vector(4), vector(6)), fold(vector(5), vector(7)));
+  return ConcatLowerLower(kFloats, upper, lower) + ConcatUpperUpper(kFloats, upper, lower);
+}
+#else
 template <std::size_t kCount = kLanes, class Vector>
 HWY_INLINE Floats Totals(const Vector& vector, std::size_t first = 0) {
   if constexpr (kCount == 1) {
@@ -51,6 +68,7 @@ HWY_INLINE Floats Totals(const Vector& vector, std::size_t first = 0) {
     return ConcatEven(kFloats, upper, lower) + ConcatOdd(kFloats, upper, lower);
   }
 }
+#endif
 
 // Calls `visit(first, count)` for groups of `kSize` of `total` things, and then for the rest one by one. `count()` is a
 // constant, and so can size an array of registers.
@@ -104,15 +122,37 @@ HWY_INLINE void ForEachChunk(std::size_t size, const Visit& visit) {
   if (HWY_UNLIKELY(whole < size)) visit(PartChunk{whole, size - whole});
 }
 
-// The same with arrays of chunks, four at a time where it can, for a kernel whose sums would wait on one another.
-template <class Visit>
-HWY_INLINE void ForEachRun(std::size_t size, const Visit& visit) {
-  std::size_t index = 0;
-  for (; index + 4 * kLanes <= size; index += 4 * kLanes) {
-    visit(std::array<WholeChunk, 4>{{{index}, {index + kLanes}, {index + 2 * kLanes}, {index + 3 * kLanes}}});
+// The same with arrays of chunks, for a kernel whose steps would wait on one another. They are `kLongest` long where
+// they can be, and then half as long, and so on.
+template <std::size_t kLongest = 4, class Visit>
+HWY_INLINE void ForEachRun(std::size_t size, const Visit& visit, std::size_t index = 0) {
+  for (; index + kLongest * kLanes <= size; index += kLongest * kLanes) {
+    std::array<WholeChunk, kLongest> run;
+    for (std::size_t i = 0; i < kLongest; ++i) run[i] = {index + i * kLanes};
+    visit(run);
   }
-  for (; index + kLanes <= size; index += kLanes) visit(std::array{WholeChunk{index}});
-  if (HWY_UNLIKELY(index < size)) visit(std::array{PartChunk{index, size - index}});
+  if constexpr (kLongest > 1) {
+    ForEachRun<kLongest / 2>(size, visit, index);
+  } else if (HWY_UNLIKELY(index < size)) {
+    visit(std::array{PartChunk{index, size - index}});
+  }
+}
+
+// Lane i of the result is a sum along the i-th of kLanes rows of `size`. `add(i, chunk, sum)` adds a chunk's terms.
+template <class Add>
+HWY_INLINE Floats RowTotals(std::size_t size, const Add& add) {
+  Floats sums[kLanes];
+  for (Floats& sum : sums) sum = Splat(0);
+  ForEachChunk(size, [&](auto at) HWY_ATTR {
+    FORESAIL_UNROLL
+    for (std::size_t i = 0; i < kLanes; ++i) sums[i] = add(i, at, sums[i]);
+  });
+  return Totals([&](std::size_t i) HWY_ATTR { return sums[i]; });
+}
+
+// Adds x to the start of y.
+HWY_INLINE void AddTo(View x, MutableView y) {
+  ForEachChunk(x.size(), [=](auto at) HWY_ATTR { at.Set(y, at.Get(y) + at.Get(x)); });
 }
 
 HWY_INLINE Floats SumByLane(View values) {

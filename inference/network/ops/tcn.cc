@@ -9,8 +9,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace foresail::nn::HWY_NAMESPACE {
 
-HWY_INLINE Floats Relu(Floats x) { return Max(x, Splat(0)); }
-
 // The gradient passes wherever the output is above zero, which also shows what dropout kept.
 HWY_INLINE Floats ReluBackward(Floats y, Floats dy) { return IfThenElseZero(y > Splat(0), dy); }
 
