@@ -56,7 +56,7 @@ class MlpTask final : public Task {
   std::vector<float> RandomWeights() const override { return mlp_.layout().Draw(1); }
 
   nn::View Predict(nn::View weights, std::size_t batch) override {
-    return mlp_.Forward(weights, Batch(summaries_, batch), Batch(features_, batch), all_steps_);
+    return mlp_.Predict(weights, Batch(summaries_, batch), Batch(features_, batch), all_steps_);
   }
 
   void FindGradients(nn::View weights, std::size_t batch, nn::MutableView gradients) override {

@@ -72,9 +72,10 @@ class Jobs {
 
   std::filesystem::path folder_;
   std::unique_ptr<Task> task_;
-  std::vector<float> weights_ = task_->RandomWeights();
-  std::vector<float> trained_ = weights_;
-  std::vector<float> gradients_ = weights_;
+  std::vector<float> trained_ = task_->RandomWeights();
+  std::vector<float> gradients_ = trained_;
+  nn::Buffer aligned_;  // As the pretrained weights are.
+  nn::View weights_ = aligned_.Assign(trained_);
   AdamW optimiser_{weights_.size(), kOptimiser};
   std::vector<float> square_ = Noise(kLargestBatch * kLargestBatch, 3);
   nn::Buffer product_;

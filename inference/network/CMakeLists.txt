@@ -12,7 +12,7 @@ foresail_library(network
     loss.cc mlp.cc network.cc optimiser.cc weight_layout.cc
     layers/embedding.cc layers/encoder_layer.cc layers/feed_forward.cc layers/layer_norm.cc layers/linear.cc
     layers/multi_scale_tcn.cc layers/self_attention.cc layers/wavelet_conv.cc layers/wtt_itransformer.cc
-    ops/adamw.cc ops/affine.cc ops/attention.cc ops/conv3x3.cc ops/dropout.cc ops/gelu.cc ops/haar.cc
-    ops/matmul.cc ops/normalise.cc ops/sums.cc ops/tcn.cc ops/weight_norm.cc
+    ops/adamw.cc ops/affine.cc ops/attention.cc ops/context.cc ops/conv3x3.cc ops/dropout.cc ops/gelu.cc
+    ops/haar.cc ops/matmul.cc ops/normalise.cc ops/sums.cc ops/tcn.cc ops/weight_norm.cc
   PRIVATE fmt::fmt PkgConfig::highway OpenMP::OpenMP_CXX ${DNNL_LIBRARY})
 target_include_directories(foresail_network SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "inference/network/layers/feed_forward.h"
 #include "inference/network/layers/layer_norm.h"
+#include "inference/network/ops/context.h"
 
 namespace foresail {
 
@@ -31,11 +33,14 @@ class Mlp {
  public:
   explicit Mlp(const MlpShape& shape);
 
-  // From [batch, summary] and [batch, steps, features] to [batch, steps, outputs]. `steps` says which they are. All
-  // three must last until Backward.
+  // From [batch, summary] and [batch, steps, features] to [batch, steps, outputs], which is valid until the next
+  // Predict or Forward. `steps` says which they are.
+  nn::View Predict(nn::View weights, nn::View summaries, nn::View features, std::span<const int> steps);
+
+  // The same for training. It keeps what Backward needs, so the last three arguments must last until then.
   nn::View Forward(nn::View weights, nn::View summaries, nn::View features, std::span<const int> steps);
 
-  // Overwrites `d_weights` with the gradient at the last Forward.
+  // Overwrites `d_weights` with the gradient at the last Forward, which had no Predict after it.
   void Backward(nn::View weights, nn::View d_output, nn::MutableView d_weights);
 
   const MlpShape& shape() const { return shape_; }
@@ -48,9 +53,12 @@ class Mlp {
   };
 
   static std::vector<Block> Blocks(nn::WeightLayout& layout, const MlpShape& shape);
-  std::size_t ContextSize() const { return shape_.step_width + shape_.steps * shape_.note; }
+  nn::View Encode(nn::View weights, nn::View summaries, nn::View features, std::span<const int> steps);
+  // A row is one step of one sample. `features` are those of the rows from `first_row` on.
+  nn::View Decode(nn::View weights, nn::View contexts, std::size_t first_row, nn::View features);
 
   MlpShape shape_;
+  nn::ContextShape context_shape_;
   nn::WeightLayout layout_;
   nn::Linear summary_;
   std::vector<Block> encoder_;
@@ -58,8 +66,9 @@ class Mlp {
   nn::Linear features_;
   nn::FeedForward decoder_;
   nn::Linear head_;
-  std::span<const int> steps_;
-  nn::Buffer d_context_;
+  nn::Buffer predictions_;
+  nn::Buffer d_contexts_;
+  std::optional<std::size_t> training_batch_;  // Present while the layers hold the activations of a Forward.
 };
 
 }  // namespace foresail

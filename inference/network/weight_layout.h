@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -15,6 +16,12 @@ struct Slice {
   template <class T>
   std::span<T> Of(std::span<T> all) const {
     return all.subspan(offset, size);
+  }
+
+  // The same, set to zero, for a gradient that is gathered in parts.
+  std::span<float> Cleared(std::span<float> all) const {
+    std::ranges::fill(Of(all), 0.0f);
+    return Of(all);
   }
 };
 

@@ -16,9 +16,13 @@ class Embedding {
   View Backward(View weights, View dy, MutableView d_weights);
 
  private:
+  // The bias and the offsets as one, so that the tokens take one pass.
+  View Shifts(View weights);
+
   Linear projection_;
   Slice offsets_;  // [variates, width], or empty. Without them, attention cannot tell one variate from another.
   Dropout dropout_;
+  Buffer shifts_;
   Buffer d_tokens_;
 };
 

@@ -12,21 +12,18 @@ FeedForward::FeedForward(WeightLayout& layout, std::size_t width, std::size_t hi
 View FeedForward::Forward(View weights, View x, Dropout dropout) {
   hidden_dropout_ = Fork(dropout, 0);
   output_dropout_ = Fork(dropout, 1);
-  expanded_ = expand_.Forward(weights, x);
+  expanded_ = expand_.ForwardWithoutBias(weights, x);
   const MutableView hidden = hidden_.Resize(expanded_.size());
-  Gelu(expanded_, hidden);
+  Gelu(expanded_, expand_.Bias(weights), hidden);
   Drop(hidden_dropout_, hidden);
-  const MutableView y = contract_.Forward(weights, hidden);
-  Drop(output_dropout_, y);
-  Add(x, y);
-  return y;
+  return contract_.ForwardOnto(weights, hidden, output_dropout_, x);
 }
 
 View FeedForward::Backward(View weights, View dy, MutableView d_weights) {
   const View d_contracted = Dropped(output_dropout_, dy, d_contracted_);
   const MutableView d_hidden = contract_.Backward(weights, d_contracted, d_weights);
   Drop(hidden_dropout_, d_hidden);
-  GeluBackward(expanded_, d_hidden);
+  GeluBackward(expanded_, expand_.Bias(weights), d_hidden);
   const MutableView dx = expand_.Backward(weights, d_hidden, d_weights);
   Add(dy, dx);
   return dx;

@@ -18,7 +18,7 @@ class FeedForward {
   Linear contract_;
   Dropout hidden_dropout_;
   Dropout output_dropout_;
-  View expanded_;
+  View expanded_;  // Without its bias.
   Buffer hidden_;
   Buffer d_contracted_;
 };

@@ -14,7 +14,8 @@ View LayerNorm::Forward(View weights, View x) {
 }
 
 View LayerNorm::Backward(View weights, View dy, MutableView d_weights) {
-  NormaliseBackward(x_, gain_.Of(weights), dy, dx_.Resize(dy.size()), gain_.Of(d_weights), bias_.Of(d_weights));
+  NormaliseBackward(x_, gain_.Of(weights), dy, dx_.Resize(dy.size()), gain_.Cleared(d_weights),
+                    bias_.Cleared(d_weights));
   return dx_.view();
 }
 

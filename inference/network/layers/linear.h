@@ -1,6 +1,7 @@
 #pragma once
 
 #include "inference/network/buffer.h"
+#include "inference/network/dropout.h"
 #include "inference/network/ops/affine.h"
 #include "inference/network/weight_layout.h"
 
@@ -13,13 +14,21 @@ class Linear {
   Linear(WeightLayout& layout, std::size_t inputs, std::size_t outputs);
 
   MutableView Forward(View weights, View x);
+  // Leaves the bias to a caller that passes over y anyway. Backward is the same after either.
+  MutableView ForwardWithoutBias(View weights, View x);
+  View Bias(View weights) const { return bias_.Of(weights); }
+  // residual + drop(y), which ends a residual block.
+  MutableView ForwardOnto(View weights, View x, Dropout dropout, View residual);
+
   MutableView Backward(View weights, View dy, MutableView d_weights);
   // For an x that has other uses too: adds its gradient to dx.
   void Backward(View weights, View dy, MutableView d_weights, MutableView dx) const;
   // For an x that nothing learns from.
-  void AddWeightGradients(View dy, MutableView d_weights) const;
+  void SetWeightGradients(View dy, MutableView d_weights) const;
 
  private:
+  MutableView Apply(View weights, View x, View bias);
+
   std::size_t inputs_;
   std::size_t outputs_;
   Slice matrix_;

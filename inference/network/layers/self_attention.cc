@@ -17,12 +17,11 @@ SelfAttention::SelfAttention(WeightLayout& layout, const AttentionShape& shape)
 View SelfAttention::Forward(View weights, View x, Dropout dropout) {
   dropout_ = dropout;
   const View askers = Askers(x);
-  attention_.Forward({query_.Forward(weights, askers), key_.Forward(weights, x), value_.Forward(weights, x)},
+  // The keys' bias moves all the scores of a query alike, which the softmax undoes.
+  const View keys = key_.ForwardWithoutBias(weights, x);
+  attention_.Forward({query_.Forward(weights, askers), keys, value_.Forward(weights, x)},
                      attended_.Resize(askers.size()));
-  const MutableView y = output_.Forward(weights, attended_.view());
-  Drop(dropout_, y);
-  Add(askers, y);
-  return y;
+  return output_.ForwardOnto(weights, attended_.view(), dropout_, askers);
 }
 
 View SelfAttention::Backward(View weights, View dy, MutableView d_weights) {

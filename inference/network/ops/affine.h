@@ -8,7 +8,7 @@
 
 namespace foresail::nn {
 
-// y = x matrix + bias, from [rows, inputs] to [rows, outputs], for any number of rows.
+// y = x matrix + bias, from [rows, inputs] to [rows, outputs], for any number of rows. The bias may be empty.
 //
 // Where oneDNN can generate a kernel for the very shape, that beats SetProduct and adds the bias for nothing. Kernels
 // take memory, so they are made only for a few multiples of 64 rows, and SetProduct does the rows left over. They read
@@ -25,10 +25,12 @@ class Affine {
  private:
   class Kernel;
   static constexpr std::size_t kRowStep = 64;
+  using Kernels = std::array<std::unique_ptr<Kernel>, 8>;  // For 1, 2, ... times kRowStep rows, made when first needed.
 
   std::size_t inputs_;
   std::size_t outputs_;
-  std::array<std::unique_ptr<Kernel>, 8> kernels_;  // For 1, 2, ... times kRowStep rows, each made when first needed.
+  Kernels with_bias_;
+  Kernels without_bias_;
 };
 
 }  // namespace foresail::nn

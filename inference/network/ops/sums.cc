@@ -8,12 +8,19 @@
 HWY_BEFORE_NAMESPACE();
 namespace foresail::nn::HWY_NAMESPACE {
 
-HWY_INLINE void Add(View x, MutableView y) {
-  ForEachChunk(x.size(), [=](auto at) HWY_ATTR { at.Set(y, at.Get(y) + at.Get(x)); });
+// The end of a row goes one value at a time, because the next row could not be read until a masked store had finished.
+void AddToRows(View row, MutableView y) {
+  const std::size_t whole = row.size() - row.size() % kLanes;
+  for (; !y.empty(); y = y.subspan(row.size())) {
+    AddTo(row.first(whole), y);
+    for (std::size_t i = whole; i < row.size(); ++i) y[i] += row[i];
+  }
 }
 
-void AddToRows(View row, MutableView y) {
-  for (std::size_t start = 0; start < y.size(); start += row.size()) Add(row, y.subspan(start, row.size()));
+void AddWithBias(View x, View bias, MutableView y) {
+  for (; !y.empty(); x = x.subspan(bias.size()), y = y.subspan(bias.size())) {
+    ForEachChunk(bias.size(), [=](auto at) HWY_ATTR { at.Set(y, at.Get(y) + at.Get(bias) + at.Get(x)); });
+  }
 }
 
 void AddRows(View dy, MutableView d_row) {
@@ -41,8 +48,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace foresail::nn {
 
-void Add(View x, MutableView y) { FORESAIL_DISPATCH(Add, x, y); }
+void Add(View x, MutableView y) { FORESAIL_DISPATCH(AddTo, x, y); }
 void AddToRows(View row, MutableView y) { FORESAIL_DISPATCH(AddToRows, row, y); }
+void AddWithBias(View x, View bias, MutableView y) { FORESAIL_DISPATCH(AddWithBias, x, bias, y); }
 void AddRows(View dy, MutableView d_row) { FORESAIL_DISPATCH(AddRows, dy, d_row); }
 float SumOfSquares(View x) { FORESAIL_DISPATCH(SumOfSquares, x); }
 

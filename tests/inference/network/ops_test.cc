@@ -8,6 +8,7 @@
 
 #include "inference/network/ops/affine.h"
 #include "inference/network/ops/attention.h"
+#include "inference/network/ops/context.h"
 #include "inference/network/ops/conv3x3.h"
 #include "inference/network/ops/dropout.h"
 #include "inference/network/ops/gelu.h"
@@ -75,8 +76,10 @@ void ExpectAffine(Affine& affine, std::size_t rows, std::size_t inputs, std::siz
   const Tensor bias = Noise(outputs, seed + 2);
   Tensor expected(rows * outputs);
   SetProduct({x, inputs}, {matrix, outputs}, expected);
-  AddToRows(bias, expected);
   Tensor y(expected.size(), NAN);
+  affine.Apply(x, matrix, {}, y);
+  EXPECT_THAT(y, Near(expected, 1e-4f)) << rows << " by " << inputs << " by " << outputs << " without a bias";
+  for (std::size_t i = 0; i < expected.size(); ++i) expected[i] += bias[i % outputs];
   affine.Apply(x, matrix, bias, y);
   EXPECT_THAT(y, Near(expected, 1e-4f)) << rows << " by " << inputs << " by " << outputs;
 }
@@ -110,6 +113,12 @@ TEST(Sums, AgreeWithPlainLoopsAtAnyWidth) {
       Tensor sums(width, 1);
       AddRows(x, sums);
       EXPECT_THAT(sums, Near(expected, 1e-6f));
+
+      Tensor y = Noise(x.size(), 2);
+      expected = y;
+      for (std::size_t i = 0; i < x.size(); ++i) expected[i] += x[i] + sums[i % width];
+      AddWithBias(x, sums, y);
+      EXPECT_THAT(y, Near(expected, 1e-6f));
     }
   });
 }
@@ -129,22 +138,57 @@ TEST(Sums, AddRowsIsTheGradientOfAddToRows) {
   });
 }
 
+TEST(Contexts, AgreeWithPlainLoopsFromAnyRowAndHaveTheirGradient) {
+  constexpr std::array kSteps{3, 0, 1};
+  constexpr std::size_t kBatch = 2;
+  const ContextShape shape{.width = 19, .note = 9, .possible_steps = 4, .steps = kSteps};
+  const Tensor bias = Noise(shape.width, 1);
+  const Tensor x = Noise(kBatch * kSteps.size() * shape.width, 2);
+  Tensor contexts = Noise(kBatch * shape.size(), 3);
+  Tensor expected = x;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const std::size_t row = i / shape.width;
+    const std::size_t column = i % shape.width;
+    const View context = View(contexts).subspan(row / kSteps.size() * shape.size());
+    expected[i] += bias[column] + context[column];
+    if (column < shape.note) expected[i] += context[shape.width + kSteps[row % kSteps.size()] * shape.note + column];
+  }
+  const auto compute = [&] {
+    constexpr std::size_t kCut = 4;  // Within the second sample.
+    Tensor y = x;
+    AddContexts(shape, contexts, bias, 0, MutableView(y).first(kCut * shape.width));
+    AddContexts(shape, contexts, bias, kCut, MutableView(y).subspan(kCut * shape.width));
+    return y;
+  };
+  OnEveryInstructionSet([&] {
+    EXPECT_THAT(compute(), Near(expected, 1e-6f));
+    const Tensor dy = Noise(x.size(), 4);
+    Tensor d_contexts(contexts.size(), NAN);
+    AddContextsBackward(shape, dy, d_contexts);
+    ExpectGradient(compute, dy, contexts, d_contexts);
+  });
+}
+
 TEST(Gelu, AgreesWithErfAndHasItsGradient) {
   OnEveryInstructionSet([] {
-    Tensor x = Noise(201, 1);
+    const Tensor bias = Noise(251, 3);  // Wide enough for a run of each length, and a part of a vector.
+    Tensor x = Noise(2 * bias.size(), 1);
     for (float& value : x) value *= 6;
     const auto compute = [&] {
       Tensor y(x.size());
-      Gelu(x, y);
+      Gelu(x, bias, y);
       return y;
     };
     Tensor expected;
-    for (const float value : x) expected.push_back(value * std::erfc(-value / std::sqrt(2.0f)) / 2);
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const float value = x[i] + bias[i % bias.size()];
+      expected.push_back(value * std::erfc(-value / std::sqrt(2.0f)) / 2);
+    }
     EXPECT_THAT(compute(), Near(expected, 2e-6f));
 
     const Tensor dy = Noise(x.size(), 2);
     Tensor dx = dy;
-    GeluBackward(x, dx);
+    GeluBackward(x, bias, dx);
     ExpectGradient(compute, dy, x, dx);
   });
 }
@@ -152,19 +196,42 @@ TEST(Gelu, AgreesWithErfAndHasItsGradient) {
 TEST(Gelu, IsReluFarFromZero) {
   OnEveryInstructionSet([] {
     Tensor y(4);
-    Gelu(Tensor{-1e9f, -20, 20, 1e9f}, y);
+    Gelu(Tensor{-1e9f, -20, 20, 1e9f}, Tensor(4), y);
     EXPECT_THAT(y, ElementsAre(0, 0, 20, 1e9f));
     Tensor slopes(4, 1);
-    GeluBackward(Tensor{-1e9f, -20, 20, 1e9f}, slopes);
+    GeluBackward(Tensor{-1e9f, -20, 20, 1e9f}, Tensor(4), slopes);
     EXPECT_THAT(slopes, ElementsAre(0, 0, 1, 1));
   });
+}
+
+TEST(Normalise, AgreesWithPlainLoopsForAnyRows) {
+  const Tensor gain = Noise(19, 1);
+  const Tensor bias = Noise(gain.size(), 2);
+  for (const std::size_t rows : {1, 16, 21}) {
+    const Tensor x = Noise(rows * gain.size(), 3);
+    Tensor expected;
+    for (std::size_t start = 0; start < x.size(); start += gain.size()) {
+      const View row = View(x).subspan(start, gain.size());
+      const auto width = static_cast<double>(row.size());
+      const double mean = std::accumulate(row.begin(), row.end(), 0.0) / width;
+      const double variance = std::inner_product(row.begin(), row.end(), row.begin(), 0.0) / width - mean * mean;
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        expected.push_back(static_cast<float>((row[i] - mean) / std::sqrt(variance + 1e-5) * gain[i] + bias[i]));
+      }
+    }
+    OnEveryInstructionSet([&] {
+      Tensor y(x.size(), NAN);
+      Normalise(x, gain, bias, y);
+      EXPECT_THAT(y, Near(expected, 2e-6f));
+    });
+  }
 }
 
 TEST(Normalise, HasItsGradients) {
   OnEveryInstructionSet([] {
     Tensor gain = Noise(19, 1);
     Tensor bias = Noise(gain.size(), 2);
-    Tensor x = Noise(3 * gain.size(), 3);
+    Tensor x = Noise(17 * gain.size(), 3);
     const Tensor dy = Noise(x.size(), 4);
     Tensor dx(x.size(), NAN);
     Tensor d_gain(gain.size());
