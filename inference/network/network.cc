@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -57,14 +56,13 @@ struct Network::Workspace {
   Workspace(const NetworkShape& network_shape, int largest_batch)
       : shape(Checked(network_shape)), max_batch(largest_batch), layers(layout, shape) {}
 
-  nn::View Run(nn::View weights, nn::View input, Dropout dropout) {
+  void Check(nn::View weights, nn::View input) const {
     nn::RequireSize("weights", weights, layout.size());
     const std::size_t sample = static_cast<std::size_t>(shape.variates) * shape.lookback;
     if (input.empty() || input.size() % sample != 0 || std::cmp_greater(input.size() / sample, max_batch)) {
       throw std::invalid_argument(
           fmt::format("input has {} values, not 1 to {} samples of {}", input.size(), max_batch, sample));
     }
-    return layers.Forward(weights, input, dropout);
   }
 
   NetworkShape shape;
@@ -83,14 +81,16 @@ Network::~Network() = default;
 
 std::span<const float> Network::Predict(std::span<const float> weights, std::span<const float> input) {
   workspace_->training_output.reset();
-  return workspace_->Run(weights, input, Dropout{});
+  workspace_->Check(weights, input);
+  return workspace_->layers.Predict(weights, input);
 }
 
 std::span<const float> Network::Forward(std::span<const float> weights, std::span<const float> input, Dropout dropout) {
   workspace_->training_output.reset();
   const bool is_share = dropout.rate >= 0 && dropout.rate < 1;
   if (!is_share) throw std::invalid_argument(fmt::format("the dropout rate {} is not in [0, 1)", dropout.rate));
-  workspace_->training_output = workspace_->Run(weights, workspace_->training_input.Assign(input), dropout);
+  workspace_->Check(weights, input);
+  workspace_->training_output = workspace_->layers.Forward(weights, workspace_->training_input.Assign(input), dropout);
   return *workspace_->training_output;
 }
 
@@ -99,7 +99,6 @@ void Network::Backward(std::span<const float> weights, std::span<const float> d_
   nn::RequireSize("weights", weights, workspace_->layout.size());
   nn::RequireSize("d_output", d_output, workspace_->training_output->size());
   nn::RequireSize("d_weights", d_weights, weights.size());
-  std::ranges::fill(d_weights, 0.0f);
   workspace_->layers.Backward(weights, d_output, d_weights);
 }
 

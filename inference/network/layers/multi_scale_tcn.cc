@@ -9,23 +9,33 @@ namespace foresail::nn {
 MultiScaleTcn::MultiScaleTcn(WeightLayout& layout, std::size_t length)
     : branches_(Branches(layout)), fuse_(layout, kTcnTaps.size() * kTcnChannels, 1), tcn_(length) {}
 
+View MultiScaleTcn::Predict(View weights, View x) {
+  Load(weights);
+  tcn_.Predict(tcn_weights_, x, y_.Resize(x.size()));
+  return y_.view();
+}
+
 View MultiScaleTcn::Forward(View weights, View x, Dropout dropout) {
   x_ = x;
   dropout_ = dropout;
+  Load(weights);
+  tcn_.Forward(tcn_weights_, x, dropout, y_.Resize(x.size()));
+  return y_.view();
+}
+
+void MultiScaleTcn::Load(View weights) {
   tcn_weights_.fuse = fuse_.Of(weights);
   for (std::size_t i = 0; i < branches_.size(); ++i) {
     auto& [first, second, skip] = branches_[i];
     tcn_weights_.branches[i] = {first.Forward(weights), second.Forward(weights), skip.Of(weights)};
   }
-  tcn_.Forward(tcn_weights_, x, dropout, y_.Resize(x.size()));
-  return y_.view();
 }
 
 View MultiScaleTcn::Backward(View weights, View dy, MutableView d_weights) {
-  TcnWeights<MutableView> gradients{.fuse = fuse_.Of(d_weights)};
+  TcnWeights<MutableView> gradients{.fuse = fuse_.Gradient(d_weights)};
   for (std::size_t i = 0; i < branches_.size(); ++i) {
     auto& [first, second, skip] = branches_[i];
-    gradients.branches[i] = {first.Gradient(d_weights), second.Gradient(d_weights), skip.Of(d_weights)};
+    gradients.branches[i] = {first.Gradient(d_weights), second.Gradient(d_weights), skip.Gradient(d_weights)};
   }
   tcn_.Backward(tcn_weights_, x_, dropout_, dy, dx_.Resize(dy.size()), gradients);
   for (const Branch& branch : branches_) {
@@ -60,12 +70,12 @@ ConvWeights<View> MultiScaleTcn::Normalised::Forward(View weights) {
 }
 
 ConvWeights<MutableView> MultiScaleTcn::Normalised::Gradient(MutableView d_weights) {
-  return {d_filters_.Zeros(directions_.size), bias_.Of(d_weights)};
+  return {d_filters_.Zeros(directions_.size), bias_.Cleared(d_weights)};
 }
 
 void MultiScaleTcn::Normalised::Backward(View weights, MutableView d_weights) const {
-  WeightNormBackward(directions_.Of(weights), lengths_.Of(weights), d_filters_.view(), directions_.Of(d_weights),
-                     lengths_.Of(d_weights));
+  WeightNormBackward(directions_.Of(weights), lengths_.Of(weights), d_filters_.view(), directions_.Cleared(d_weights),
+                     lengths_.Cleared(d_weights));
 }
 
 }  // namespace foresail::nn

@@ -12,6 +12,7 @@ class MultiScaleTcn {
  public:
   MultiScaleTcn(WeightLayout& layout, std::size_t length);
 
+  View Predict(View weights, View x);
   View Forward(View weights, View x, Dropout dropout);
   View Backward(View weights, View dy, MutableView d_weights);
 
@@ -21,9 +22,9 @@ class MultiScaleTcn {
    public:
     Pointwise(WeightLayout& layout, std::size_t inputs, std::size_t outputs);
 
-    template <class Tensor>
-    ConvWeights<Tensor> Of(Tensor all) const {
-      return {filters_.Of(all), bias_.Of(all)};
+    ConvWeights<View> Of(View weights) const { return {filters_.Of(weights), bias_.Of(weights)}; }
+    ConvWeights<MutableView> Gradient(MutableView d_weights) const {
+      return {filters_.Cleared(d_weights), bias_.Cleared(d_weights)};
     }
 
    private:
@@ -56,6 +57,7 @@ class MultiScaleTcn {
   };
 
   static std::vector<Branch> Branches(WeightLayout& layout);
+  void Load(View weights);
 
   std::vector<Branch> branches_;
   Pointwise fuse_;

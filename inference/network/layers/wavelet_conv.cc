@@ -32,6 +32,7 @@ View WaveletConv::Forward(View weights, View x) {
 void WaveletConv::Backward(View dy, MutableView d_weights) {
   const Pyramid in = PyramidIn(x_planes_);
   const Pyramid d_out = PyramidIn(dy_planes_);
+  std::ranges::fill(filters_.Of(d_weights), 0.0f);
   for (std::size_t start = 0; start < dy.size(); start += variates_ * lookback_) {
     in.Decompose(x_.subspan(start));
     d_out.Decompose(dy.subspan(start));

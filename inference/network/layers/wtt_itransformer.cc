@@ -24,9 +24,19 @@ WttITransformer::WttITransformer(WeightLayout& layout, const NetworkShape& shape
       norm_(layout, shape.width),
       head_(layout, shape.width, shape.outputs) {}
 
+View WttITransformer::Predict(View weights, View x) {
+  if (wavelet_) x = wavelet_->Forward(weights, x);
+  if (tcn_) x = tcn_->Predict(weights, x);
+  return Transform(weights, x, {});
+}
+
 View WttITransformer::Forward(View weights, View x, Dropout dropout) {
   if (wavelet_) x = wavelet_->Forward(weights, x);
   if (tcn_) x = tcn_->Forward(weights, x, Fork(dropout, 0));
+  return Transform(weights, x, dropout);
+}
+
+View WttITransformer::Transform(View weights, View x, Dropout dropout) {
   x = embedding_.Forward(weights, x, Fork(dropout, 1));
   for (std::size_t i = 0; i < encoder_.size(); ++i) x = encoder_[i].Forward(weights, x, Fork(dropout, 2 + i));
   x = norm_.Forward(weights, x);

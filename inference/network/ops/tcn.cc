@@ -41,6 +41,31 @@ HWY_INLINE void WriteHidden(const Hidden& hidden, Plane plane, std::size_t serie
   for (std::size_t i = 0; i < kTcnChannels; ++i) Write(hidden[i], plane[series * kTcnChannels + i] + t);
 }
 
+// What Forward keeps of one branch: [series, length / kLanes, channels, kLanes]. That is the order in which it is
+// written and read, so that the CPU can fetch it ahead.
+struct Tape {
+  float* data;
+  std::size_t series_size;
+
+  // Where a block's part begins, in the tapes of all branches. `start` is its position in the batch.
+  static Tape Of(MutableView all, std::size_t branch, std::size_t start, std::size_t length) {
+    const std::size_t size = Tcn::KeptOfSeries(length);
+    return {all.data() + branch * all.size() / kTcnTaps.size() + start / length * size, size};
+  }
+
+  HWY_INLINE Hidden Get(std::size_t series, std::size_t t) const {
+    Hidden hidden;
+    for (std::size_t i = 0; i < kTcnChannels; ++i) hidden[i] = Read(At(series, t) + i * kLanes);
+    return hidden;
+  }
+  HWY_INLINE void Set(std::size_t series, std::size_t t, const Hidden& hidden) const {
+    for (std::size_t i = 0; i < kTcnChannels; ++i) Write(hidden[i], At(series, t) + i * kLanes);
+  }
+  HWY_INLINE float* At(std::size_t series, std::size_t t) const {
+    return data + series * series_size + t * kTcnChannels;
+  }
+};
+
 // drop(relu(hidden)), for the steps from `position` on in the batch.
 template <bool kDrops>
 HWY_INLINE Hidden Activate(Hidden hidden, Masks masks, std::size_t position) {
@@ -66,6 +91,7 @@ struct BranchEnd {
   }
 };
 
+// Its lambdas are copied for each block, so they capture single planes and not the whole Block.
 template <std::size_t kIndex, bool kDrops>
 class Branch {
  public:
@@ -83,30 +109,34 @@ class Branch {
     }
   }
 
-  // Adds to at.result. `start` is the position of the block in its batch.
-  void Forward(const Tcn::Block& at, std::size_t start) const {
-    Convolve(at, start, [at, end = end_](std::size_t series, std::size_t t, const Hidden& second) HWY_ATTR {
-      const Floats x = Read(at.x[series] + t);
-      Floats y = Read(at.result[series] + t);
-      for (std::size_t i = 0; i < kTcnChannels; ++i) y = MulAdd(end.fuse[i], end.Output(i, x, second[i]), y);
-      Write(y, at.result[series] + t);
+  // Adds to at.result, which the first branch starts from x. `start` is the position of the block in its batch.
+  template <bool kKeeps>
+  void Forward(const Tcn::Block& at, std::size_t start, Tape tape) const {
+    ConvolveFirst(at, start);
+    second_.Forward(at.first, [=, this, xs = at.x, ys = at.result, masks = second_masks_](
+                                  std::size_t series, std::size_t t, const Hidden& sums) HWY_ATTR {
+      const Hidden second = Activate<kDrops>(sums, masks, start + series * xs.columns + t);
+      if constexpr (kKeeps) tape.Set(series, t, second);
+      const Floats x = Read(xs[series] + t);
+      Floats y = kIndex == 0 ? x : Read(ys[series] + t);
+      for (std::size_t i = 0; i < kTcnChannels; ++i) y = MulAdd(end_.fuse[i], end_.Output(i, x, second[i]), y);
+      Write(y, ys[series] + t);
     });
   }
 
-  // Adds to at.result. Each gradient takes the place of its activation.
-  void Backward(const Tcn::Block& at, std::size_t start) {
-    Convolve(at, start, [at](std::size_t series, std::size_t t, const Hidden& second) HWY_ATTR {
-      WriteHidden(second, at.second, series, t);
-    });
-    EndBackward(at);
-    second_.Backward(at.first, at.second, [at, scale = scale_](std::size_t series, std::size_t t, Hidden d) HWY_ATTR {
-      const Hidden first = ReadHidden(at.first, series, t);
-      for (std::size_t i = 0; i < kTcnChannels; ++i) d[i] = ActivateBackward(first[i], d[i], scale);
-      WriteHidden(d, at.first, series, t);
-    });
-    first_.Backward(at.x, at.first, [at](std::size_t series, std::size_t t, const Channels<1>& dx) HWY_ATTR {
-      AddInto(at.result[series] + t, dx[0]);
-    });
+  // The same from dy. The first convolution's gradient takes the place of its activation.
+  void Backward(const Tcn::Block& at, std::size_t start, Tape tape) {
+    ConvolveFirst(at, start);
+    EndBackward(at, tape);
+    second_.Backward(at.first, at.second,
+                     [firsts = at.first, scale = scale_](std::size_t series, std::size_t t, Hidden d) HWY_ATTR {
+                       const Hidden first = ReadHidden(firsts, series, t);
+                       for (std::size_t i = 0; i < kTcnChannels; ++i) d[i] = ActivateBackward(first[i], d[i], scale);
+                       WriteHidden(d, firsts, series, t);
+                     });
+    first_.Backward(at.x, at.first,
+                    [dxs = at.result](std::size_t series, std::size_t t, const Channels<1>& dx)
+                        HWY_ATTR { AddInto(dxs[series] + t, dx[0]); });
   }
 
   void AddGradientTo(const TcnWeights<MutableView>& d_weights) const {
@@ -125,27 +155,27 @@ class Branch {
     return ReluBackward(y, kDrops ? dy * Splat(scale) : dy);
   }
 
-  // Fills at.first, and emits the second convolution's activations.
-  template <class Emit>
-  HWY_INLINE void Convolve(const Tcn::Block& at, std::size_t start, Emit emit) const {
-    const auto position = [start, length = at.x.columns](std::size_t series, std::size_t t) {
-      return start + series * length + t;
-    };
-    first_.Forward(at.x, [=, masks = first_masks_](std::size_t series, std::size_t t, const Hidden& sums) HWY_ATTR {
-      WriteHidden(Activate<kDrops>(sums, masks, position(series, t)), at.first, series, t);
+  // Fills at.first.
+  HWY_INLINE void ConvolveFirst(const Tcn::Block& at, std::size_t start) const {
+    first_.Forward(at.x, [start, firsts = at.first, masks = first_masks_](std::size_t series, std::size_t t,
+                                                                          const Hidden& sums) HWY_ATTR {
+      WriteHidden(Activate<kDrops>(sums, masks, start + series * firsts.columns + t), firsts, series, t);
     });
-    second_.Forward(at.first, [=, masks = second_masks_](std::size_t series, std::size_t t, const Hidden& sums)
-                                  HWY_ATTR { emit(series, t, Activate<kDrops>(sums, masks, position(series, t))); });
   }
 
-  HWY_NOINLINE void EndBackward(Tcn::Block at) {
-    BranchEnd d_end = d_end_;  // A copy can stay in registers.
-    for (std::size_t series = 0; series < at.x.rows; ++series) {
-      for (std::size_t t = 0; t < at.x.columns; t += kLanes) {
-        const Floats x = Read(at.x[series] + t);
-        const Floats dy = Read(at.dy[series] + t);
-        Floats dx = Read(at.result[series] + t);
-        Hidden second = ReadHidden(at.second, series, t);
+  // Fills at.second with the gradient of the second convolution.
+  HWY_NOINLINE void EndBackward(const Tcn::Block& at, Tape tape) {
+    const Plane xs = at.x;  // Copies can stay in registers.
+    const Plane dys = at.dy;
+    const Plane dxs = at.result;
+    const Plane seconds = at.second;
+    BranchEnd d_end = d_end_;
+    for (std::size_t series = 0; series < xs.rows; ++series) {
+      for (std::size_t t = 0; t < xs.columns; t += kLanes) {
+        const Floats x = Read(xs[series] + t);
+        const Floats dy = Read(dys[series] + t);
+        Floats dx = kIndex == 0 ? dy : Read(dxs[series] + t);
+        Hidden second = tape.Get(series, t);
         FORESAIL_UNROLL
         for (std::size_t i = 0; i < kTcnChannels; ++i) {
           const Floats output = end_.Output(i, x, second[i]);
@@ -156,8 +186,8 @@ class Branch {
           dx = MulAdd(end_.skip[i], d_sum, dx);
           second[i] = ActivateBackward(second[i], d_sum, scale_);
         }
-        WriteHidden(second, at.second, series, t);
-        Write(dx, at.result[series] + t);
+        WriteHidden(second, seconds, series, t);
+        Write(dx, dxs[series] + t);
       }
     }
     d_end_ = d_end;
@@ -183,23 +213,24 @@ HWY_INLINE void ForEachBlock(View x, const Tcn::Block& room, const Visit& visit)
   }
 }
 
-template <bool kDrops>
-void Run(const TcnWeights<View>& weights, View x, Dropout dropout, const Tcn::Block& room, MutableView y) {
+template <bool kDrops, bool kKeeps>
+void Run(const TcnWeights<View>& weights, View x, Dropout dropout, const Tcn::Block& room, MutableView kept,
+         MutableView y) {
   const Branch<0, kDrops> narrow(weights, dropout);
   const Branch<1, kDrops> middle(weights, dropout);
   const Branch<2, kDrops> wide(weights, dropout);
   ForEachBlock(x, room, [&](const Tcn::Block& at, std::size_t start) HWY_ATTR {
-    CopyIn(x.subspan(start), at.result);
-    narrow.Forward(at, start);
-    middle.Forward(at, start);
-    wide.Forward(at, start);
+    const auto tape = [&](std::size_t branch) { return kKeeps ? Tape::Of(kept, branch, start, at.x.columns) : Tape{}; };
+    narrow.template Forward<kKeeps>(at, start, tape(0));
+    middle.template Forward<kKeeps>(at, start, tape(1));
+    wide.template Forward<kKeeps>(at, start, tape(2));
     CopyOut(at.result, y.subspan(start), weights.fuse.bias[0]);
   });
 }
 
 template <bool kDrops>
-void RunBackward(const TcnWeights<View>& weights, View x, Dropout dropout, const Tcn::Block& room, View dy,
-                 MutableView dx, const TcnWeights<MutableView>& d_weights) {
+void RunBackward(const TcnWeights<View>& weights, View x, Dropout dropout, const Tcn::Block& room, MutableView kept,
+                 View dy, MutableView dx, const TcnWeights<MutableView>& d_weights) {
   Branch<0, kDrops> narrow(weights, dropout);
   Branch<1, kDrops> middle(weights, dropout);
   Branch<2, kDrops> wide(weights, dropout);
@@ -207,11 +238,10 @@ void RunBackward(const TcnWeights<View>& weights, View x, Dropout dropout, const
   ForEachBlock(x, room, [&](const Tcn::Block& at, std::size_t start) HWY_ATTR {
     const View block_dy = dy.subspan(start, at.x.rows * at.x.columns);
     CopyIn(block_dy, at.dy);
-    CopyIn(block_dy, at.result);
     d_bias += SumByLane(block_dy);
-    narrow.Backward(at, start);
-    middle.Backward(at, start);
-    wide.Backward(at, start);
+    narrow.Backward(at, start, Tape::Of(kept, 0, start, at.x.columns));
+    middle.Backward(at, start, Tape::Of(kept, 1, start, at.x.columns));
+    wide.Backward(at, start, Tape::Of(kept, 2, start, at.x.columns));
     CopyOut(at.result, dx.subspan(start));
   });
   narrow.AddGradientTo(d_weights);
@@ -220,13 +250,18 @@ void RunBackward(const TcnWeights<View>& weights, View x, Dropout dropout, const
   d_weights.fuse.bias[0] += Total(d_bias);
 }
 
-void RunBranches(const TcnWeights<View>& weights, View x, Dropout dropout, const Tcn::Block& room, MutableView y) {
-  (dropout.rate > 0 ? Run<true> : Run<false>)(weights, x, dropout, room, y);
+void RunBranchesAndForget(const TcnWeights<View>& weights, View x, const Tcn::Block& room, MutableView y) {
+  Run<false, false>(weights, x, {}, room, {}, y);
 }
 
-void RunBranchesBackward(const TcnWeights<View>& weights, View x, Dropout dropout, const Tcn::Block& room, View dy,
-                         MutableView dx, const TcnWeights<MutableView>& d_weights) {
-  (dropout.rate > 0 ? RunBackward<true> : RunBackward<false>)(weights, x, dropout, room, dy, dx, d_weights);
+void RunBranches(const TcnWeights<View>& weights, View x, Dropout dropout, const Tcn::Block& room, MutableView kept,
+                 MutableView y) {
+  (dropout.rate > 0 ? Run<true, true> : Run<false, true>)(weights, x, dropout, room, kept, y);
+}
+
+void RunBranchesBackward(const TcnWeights<View>& weights, View x, Dropout dropout, const Tcn::Block& room,
+                         MutableView kept, View dy, MutableView dx, const TcnWeights<MutableView>& d_weights) {
+  (dropout.rate > 0 ? RunBackward<true> : RunBackward<false>)(weights, x, dropout, room, kept, dy, dx, d_weights);
 }
 
 }  // namespace foresail::nn::HWY_NAMESPACE
@@ -235,14 +270,20 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace foresail::nn {
 
+void Tcn::Predict(const TcnWeights<View>& weights, View x, MutableView y) {
+  FORESAIL_DISPATCH(RunBranchesAndForget, weights, x, Room(), y);
+}
+
 void Tcn::Forward(const TcnWeights<View>& weights, View x, Dropout dropout, MutableView y) {
-  FORESAIL_DISPATCH(RunBranches, weights, x, dropout, Room(), y);
+  FORESAIL_DISPATCH(RunBranches, weights, x, dropout, Room(), Kept(x), y);
 }
 
 void Tcn::Backward(const TcnWeights<View>& weights, View x, Dropout dropout, View dy, MutableView dx,
                    const TcnWeights<MutableView>& d_weights) {
-  FORESAIL_DISPATCH(RunBranchesBackward, weights, x, dropout, Room(), dy, dx, d_weights);
+  FORESAIL_DISPATCH(RunBranchesBackward, weights, x, dropout, Room(), Kept(x), dy, dx, d_weights);
 }
+
+MutableView Tcn::Kept(View x) { return kept_.Resize(kTcnTaps.size() * x.size() / length_ * KeptOfSeries(length_)); }
 
 Tcn::Block Tcn::Room() {
   constexpr std::size_t kSeries = 5;  // About 24 KiB of activations at the usual length.

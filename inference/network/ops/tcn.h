@@ -32,15 +32,16 @@ struct TcnWeights {
 // The multi-scale TCN as one kernel. Each branch is the residual block of Bai, Kolter and Koltun (2018):
 //   branch = relu(skip(x) + drop(relu(second(drop(relu(first(x)))))))
 //   y = x + fuse(the channels of every branch)
-// It takes a few series at a time, so that their activations stay in the first-level cache. For the same reason
-// Backward computes them again, and nothing is kept for a batch.
+// It takes a few series at a time, so that their activations stay in the first-level cache. Forward keeps only those
+// of the second convolutions. The first cost less to compute again than to fetch.
 class Tcn {
  public:
   explicit Tcn(std::size_t length) : length_(length) {}
 
   // x and y are [series, length].
+  void Predict(const TcnWeights<View>& weights, View x, MutableView y);
   void Forward(const TcnWeights<View>& weights, View x, Dropout dropout, MutableView y);
-  // Overwrites dx, and adds to `d_weights`.
+  // Takes the arguments of the last Forward. Overwrites dx, and adds to `d_weights`.
   void Backward(const TcnWeights<View>& weights, View x, Dropout dropout, View dy, MutableView dx,
                 const TcnWeights<MutableView>& d_weights);
 
@@ -55,11 +56,16 @@ class Tcn {
     Block First(std::size_t series) const;
   };
 
+  // How many floats one branch keeps of a series: enough for whole vectors of any width.
+  static std::size_t KeptOfSeries(std::size_t length) { return kTcnChannels * ((length + 15) / 16 * 16); }
+
  private:
   Block Room();
+  MutableView Kept(View x);
 
   std::size_t length_;
   std::array<PlaneBuffer, 5> buffers_;
+  Buffer kept_;
 };
 
 }  // namespace foresail::nn

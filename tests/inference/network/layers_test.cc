@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 #include "inference/network/layers/wtt_itransformer.h"
 #include "inference/network/mlp.h"
 #include "inference/network/ops/sums.h"
@@ -21,7 +23,7 @@ class Layer : public testing::Test {
     OnEveryInstructionSet([&] {
       const auto compute = [&] { return Copy(layer.Forward(weights, x, dropout...)); };
       const Tensor dy = Noise(compute().size(), 3);
-      Tensor d_weights(weights.size());
+      Tensor d_weights(weights.size(), NAN);
       const Tensor dx = Copy(layer.Backward(weights, dy, d_weights));
       ExpectGradient(compute, dy, x, dx);
       ExpectGradient(compute, dy, weights, d_weights);
@@ -69,9 +71,23 @@ TEST(Mlp, HasItsGradients) {
   const Tensor features = Noise(3 * kSteps.size() * kMlp.features, 3);
   const auto compute = [&] { return Copy(mlp.Forward(weights, summaries, features, kSteps)); };
   const Tensor dy = Noise(compute().size(), 4);
-  Tensor d_weights(weights.size());
+  Tensor d_weights(weights.size(), NAN);
   mlp.Backward(weights, dy, d_weights);
   ExpectGradient(compute, dy, weights, d_weights);
+}
+
+TEST(Mlp, PredictsInTilesWhatItComputesForTraining) {
+  constexpr std::array kFiveSteps{3, 1, 0, 2, 1};  // So that tiles end within a sample.
+  Mlp mlp(kMlp);
+  const Tensor weights = mlp.layout().Draw(1);
+  for (const std::size_t batch : {1, 100}) {
+    const Tensor summaries = Noise(batch * kMlp.summary, 2);
+    const Tensor features = Noise(batch * kFiveSteps.size() * kMlp.features, 3);
+    const Tensor expected = Copy(mlp.Forward(weights, summaries, features, kFiveSteps));
+    EXPECT_THAT(Copy(mlp.Predict(weights, summaries, features, kFiveSteps)), Near(expected, 1e-5f));
+    Tensor d_weights(weights.size());
+    EXPECT_THROW(mlp.Backward(weights, expected, d_weights), std::logic_error);
+  }
 }
 
 TEST(Mlp, ThatIsWidenedIgnoresItsNewFeatures) {
@@ -92,6 +108,16 @@ TEST_F(Layer, TcnWithDropoutHasItsGradients) { ExpectGradients(MultiScaleTcn(lay
 
 TEST_F(Layer, TcnHasItsGradientsOverSeveralBlocksAndTiles) {
   ExpectGradients(MultiScaleTcn(layout, 53), 6 * 53, Dropout{});
+}
+
+TEST_F(Layer, TcnPredictsWhatItComputesForTraining) {
+  MultiScaleTcn tcn(layout, 53);
+  const Tensor weights = layout.Draw(1);
+  const Tensor x = Noise(6 * 53, 2);
+  OnEveryInstructionSet([&] {
+    const Tensor expected = Copy(tcn.Forward(weights, x, {}));
+    EXPECT_THAT(Copy(tcn.Predict(weights, x)), Near(expected, 1e-6f));
+  });
 }
 
 TEST_F(Layer, TcnSeesFifteenStepsBackAndNoneAhead) {
@@ -118,7 +144,7 @@ TEST_F(Layer, WaveletHasItsGradient) {
   OnEveryInstructionSet([&] {
     const auto compute = [&] { return Copy(wavelet.Forward(weights, x)); };
     compute();
-    Tensor d_weights(weights.size());
+    Tensor d_weights(weights.size(), NAN);
     wavelet.Backward(dy, d_weights);
     ExpectGradient(compute, dy, weights, d_weights);
   });
