@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "promql/write.h"
@@ -33,12 +34,15 @@ void ArrivalsTally::Add(Labels labels, std::span<const Sample> samples) {
   CheckSeriesCount(groups_.size(), query_.max_series);
   group.newest = std::max(group.newest, samples.back().time);
   group.oldest = std::min(group.oldest, samples.back().time);
-  // Any longer time between two samples is a missed scrape.
-  Duration spacing = Duration::max();
+  gaps_.clear();
   for (std::size_t i = 1; i < samples.size(); ++i) {
-    if (!IsStaleMarker(samples[i - 1].value)) spacing = std::min(spacing, samples[i].time - samples[i - 1].time);
+    if (!IsStaleMarker(samples[i - 1].value)) gaps_.push_back(samples[i].time - samples[i - 1].time);
   }
-  if (spacing == Duration::max()) return;
+  if (gaps_.empty()) return;
+  // A missed scrape leaves a longer gap, and a restart of the server may leave a shorter one.
+  const auto middle = gaps_.begin() + (std::ssize(gaps_) - 1) / 2;
+  std::ranges::nth_element(gaps_, middle);
+  const Duration spacing = *middle;
   group.spacing = std::min(spacing, group.spacing.value_or(spacing));
   group.slowest = std::max(spacing, group.slowest.value_or(spacing));
 }

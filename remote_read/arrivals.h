@@ -24,6 +24,7 @@ class ArrivalsTally {
  private:
   const ArrivalsQuery& query_;
   std::map<Labels, Arrivals> groups_;
+  std::vector<Duration> gaps_;  // Of one series.
 };
 
 // By one query to the server, and its answer.

@@ -5,9 +5,11 @@
 
 #include <cmath>
 
+#include "remote_read/arrivals.h"
 #include "tests/remote_read/wire_encoder.h"
 
 // The end-to-end tests compare with a real Prometheus 2.42. The figures for later versions are worked out here.
+
 namespace foresail {
 namespace {
 
@@ -97,6 +99,19 @@ RC_GTEST_PROP(Evaluator, GivesTheSameHoweverTheGridIsSliced, (const std::vector<
 TEST(GridResult, RefusesAHugeGridBeforeItAllocates) {
   GridResult result({Timestamp{}, 1s, std::int64_t{1} << 40}, 1);
   EXPECT_THAT(FailureOf([&] { result.Row({}); }), HasSubstr("over 100000000 values"));
+}
+
+TEST(Arrivals, NeitherAMissedScrapeNorAnEarlyOneChangesTheSpacing) {
+  const auto spacing_of = [](std::initializer_list<int> seconds) {
+    std::vector<Sample> samples;
+    for (const int second : seconds) samples.push_back({Timestamp{std::chrono::seconds(second)}, 1});
+    const ArrivalsQuery query{.max_series = 1};
+    ArrivalsTally tally(query);
+    tally.Add({}, samples);
+    return Seconds(*std::move(tally).Finish().at(0).spacing);
+  };
+  EXPECT_EQ(spacing_of({0, 60, 180}), 60);
+  EXPECT_EQ(spacing_of({0, 60, 75, 135, 195}), 60);
 }
 
 }  // namespace
