@@ -31,7 +31,6 @@ struct Score {
   Duration short_for{};        // The time for which there was any.
 };
 
-// For drawing. In each point the load has its peak and the replicas their trough, so that no shortfall is hidden.
 // What a Foresail that really runs has recommended.
 struct Scorecard {
   struct Shadow {

@@ -50,7 +50,8 @@ Verdict Judge(const Backtest& backtest, std::span<const SeriesResult> series) {
   return {
       "not predictable",
       fmt::format("The load is not predictable beyond its recent level: {}. Even a clear daily cycle may move a load "
-                  "less in {} than its noise does; a longer --horizon shows the cycle. The bounds still say how much "
+                  "less in {} than its noise does; if this load has one, a longer --horizon will show it. The bounds "
+                  "still say how much "
                   "room to keep.",
                   figures, horizon)};
 }

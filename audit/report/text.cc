@@ -71,7 +71,7 @@ std::vector<std::string> Summary(const Results& results, const Price& price) {
   if (results.findings.empty()) return lines;
   lines.push_back(fmt::format("From {} to {}, {} ran {}.", ToTheMinute(results.start), ToTheMinute(results.end),
                               Workloads(results.findings.size()), Describe(totals.running, price)));
-  lines.push_back(saves == 0 ? "The history proves no saving."
+  lines.push_back(saves == 0 ? "No workload is worth handing over for a saving alone."
                              : fmt::format("The history proves a saving on {}: {}.", Workloads(saves),
                                            Describe(totals.saved, price)));
   if (protects > 0) {

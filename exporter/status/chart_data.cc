@@ -39,6 +39,7 @@ std::string ChartData(const RuleConfig& rule, const SeriesStatus& series, std::s
       json.Field("y", point.load);
     });
     json.Field("live", series.load);
+    json.Field("current", series.workload ? series.workload->current : std::nullopt);
     json.Field("evaluated", series.evaluated);
     WriteForecast(series.forecast ? &*series.forecast : nullptr, json.Key("forecast"));
     WriteForecast(series.outlook.get(), json.Key("outlook"));

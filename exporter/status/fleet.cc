@@ -70,7 +70,7 @@ web::Fields RowFields(const Row& row) {
           {"link", link},
           {"name", row.Name()},
           {"labels", row.Selector()},
-          {"rule", row.rule->config->name},
+          {"rule", row.Identity().empty() ? "" : row.rule->config->name},
           {"badges", row.Badges()},
           {"load", series.load ? FormatLoad(*series.load) : "-"},
           {"current", count(series.workload ? series.workload->current : std::nullopt)},

@@ -29,7 +29,7 @@ WebResponse StatusPage(const Snapshot& snapshot, const WebRequest& request) {
                   {"reload_error", web::IfAny(snapshot.reload.error)},
                   {"gone", web::IfAny(is_gone ? fmt::format("{} {}", view.rule, view.series) : "")}});
   return {is_gone ? 404 : 200, web::RenderPage(embedded::kStatusHtml, std::move(fields)), "text/html; charset=utf-8",
-          "Content-Security-Policy: default-src 'self'; img-src data:\r\nCache-Control: no-store\r\n"};
+          "Content-Security-Policy: default-src 'self'; img-src data:\r\n"};
 }
 
 std::string StatusScript() { return fmt::format("{}{}", web::SharedScript(), embedded::kStatusJs); }

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "io/text.h"
+#include "rules/config/workload_path.h"
+
 namespace foresail {
 
 Row::Row(const RuleSnapshot& of_rule, const SeriesStatus* of_series)
@@ -17,10 +20,20 @@ Row::Row(const RuleSnapshot& of_rule, const SeriesStatus* of_series)
   if (series && series->decision && series->decision->burst) marks.push_back(kBurstMark);
 }
 
+Labels Row::Identity() const {
+  if (!series) return {};
+  const auto& scale = rule->config->scale;
+  const std::optional<WorkloadPath> path = scale ? SplitWorkloadPath(scale->names.workload) : std::nullopt;
+  if (!path || !series->labels.empty()) return series->labels;
+  const std::string kind = path->kind.value_or("Deployment");
+  return {{"namespace", path->name_space}, {Lowercase(kind.substr(kind.rfind('/') + 1)), path->name}};
+}
+
 std::string Row::Name() const {
-  if (!series || series->labels.empty()) return rule->config->name;
+  const Labels labels = Identity();
+  if (labels.empty()) return rule->config->name;
   std::vector<std::string_view> values;
-  for (const Label& label : series->labels)
+  for (const Label& label : labels)
     values.insert(label.name == "namespace" ? values.begin() : values.end(), label.value);
   return fmt::format("{}", fmt::join(values, "/"));
 }

@@ -9,6 +9,8 @@ namespace foresail {
 struct Row {
   Row(const RuleSnapshot& of_rule, const SeriesStatus* of_series);
 
+  // The series' labels, or if it has none, those of the workload that its rule names.
+  Labels Identity() const;
   // Such as shop/web.
   std::string Name() const;
   std::string Selector() const { return series ? series->labels.ToString() : ""; }

@@ -11,20 +11,21 @@ function drawLoad(figure, { from, to, load, live, evaluated, forecast, outlook }
     const points = (bands, bound) => bands.map((point) => ({ x: point.timestamp, y: point[bound] }));
     lines.push(...band('Forecast', (bound) => points(bound === 'p50' ? forecast : [...forecast, ...beyond], bound)));
     // The bounds are filled down to the line before them, which must therefore reach as far as they do.
-    if (beyond.length) lines.splice(-2, 0, line('Outlook', points([...forecast, ...beyond], 'p50'), 'forecast', { borderDash: [5, 4] }));
+    if (beyond.length) lines.splice(-2, 0, line('Outlook', points([...forecast, ...beyond], 'p50'), '#8250df', { borderDash: [5, 4] }));
   }
   draw(figure, lines, timeAxis(from, to), alignedAxis('Load'));
 }
 
 // Only what was exported: the line has a gap wherever there was no count.
-function drawCounts(figure, { from, now, to, counts }) {
+function drawCounts(figure, { from, now, to, counts, current }) {
   const points = counts.flatMap(({ x, y }, i) => {
     const until = counts[i + 1]?.x ?? now;
     return until < from ? [] : [{ x: Math.max(x, from), y }, { x: until, y }];
   });
   const last = (context) => (context.dataIndex === points.length - 1 ? 3 : 0);
-  draw(figure, [line('Desired replicas', points, 'replicas', { pointRadius: last })], timeAxis(from, to),
-    alignedAxis('Replicas', { ticks: { precision: 0 } }));
+  const lines = [line('Desired replicas', points, 'replicas', { pointRadius: last })];
+  if (current !== null) lines.push(line('Current', [{ x: now, y: current }], 'load', { pointRadius: 4, pointStyle: 'rectRot' }));
+  draw(figure, lines, timeAxis(from, to), alignedAxis('Replicas', { ticks: { precision: 0 } }));
 }
 
 function drawEvidence(figure, { learnt: { capacity, curve }, limit }) {

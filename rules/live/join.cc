@@ -29,8 +29,18 @@ std::string Join::DescribeMismatch(const Labels& load) {
                        load.ToString());
   }
   const std::string key = (match_on_.empty() ? load : load.Only(match_on_)).ToString();
-  if (const std::size_t matches = Matches(load).size(); matches > 1) {
-    return fmt::format("has {} series for {}; add labels to match_on, or wrap it in max by (...)", matches, key);
+  if (const auto matches = Matches(load); matches.size() > 1) {
+    const Labels& other = matches[1]->labels;
+    const auto differs = std::ranges::find_if(matches[0]->labels, [&](const Label& label) {
+      return other.Get(label.name) != label.value && load.Get(label.name).empty();
+    });
+    if (differs != matches[0]->labels.end()) {
+      return fmt::format(
+          "has {0} series for {1}, which differ in {2}, a label that expr does not give. If {2} tells workloads apart, "
+          "make expr give it; otherwise wrap this query in max by (...)",
+          matches.size(), key, differs->name);
+    }
+    return fmt::format("has {} series for {}; add labels to match_on, or wrap it in max by (...)", matches.size(), key);
   }
   return fmt::format(
       "has no series for {}; check its labels against match_on, and that any comparison in it has `bool`", key);
@@ -48,7 +58,7 @@ std::span<const GridSeries* const> Join::Matches(const Labels& load) {
   if (is_new) {
     for (const GridSeries& one : series_) index[one.labels.Only(names)].push_back(&one);
   }
-  const auto found = index.find(load.Only(names));
+  const auto found = match_on_.empty() && !shared_ ? index.find(load) : index.find(load.Only(names));
   if (found == index.end()) return {};
   return found->second;
 }

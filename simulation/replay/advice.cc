@@ -58,10 +58,14 @@ Advice WhenMet(const SeriesReplay& series) {
   const std::optional<TriedHpa>& hpa = series.best_hpa;
   if (!hpa) return {"foresail", {"Foresail helps here: no HPA serves this load as well."}};
   if (PercentMore(ours, hpa->outcome) > -kWorthwhilePercent) return KeepHpa(series, *hpa, kBestHpa);
-  return {"foresail",
-          {fmt::format("Foresail helps here. The cheapest HPA that serves as well has {}.",
-                       Describe(hpa->settings, series.course)),
-           Compare(ours, hpa->outcome, "it")}};
+  Advice advice{"foresail",
+                {fmt::format("Foresail helps here. The cheapest HPA that serves as well has these settings: {}.",
+                             Describe(hpa->settings, series.course)),
+                 Compare(ours, hpa->outcome, "it")}};
+  // Being on time more often than was asked is not worth what it costs an HPA.
+  if (const auto& lenient = series.objective_hpa; lenient && PercentMore(hpa->outcome, lenient->outcome) > 0)
+    advice.sentences.push_back(Compare(ours, lenient->outcome, "the cheapest HPA that only meets the objective"));
+  return advice;
 }
 
 // Then one replica is nearly idle at the peak, which is most often a slip of the unit.

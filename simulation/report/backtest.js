@@ -23,7 +23,7 @@ function drawForecast(figure) {
     };
     const steps = merged * stepsInPoint;
     figure.querySelector('figcaption').textContent =
-      steps > 1 ? `A point of a line is the mean of ${steps} steps. A miss is at its own highest load.` : 'Every step is drawn.';
+      steps > 1 ? `A point of a line is the mean of ${steps} steps. A dot shows the real load at the worst moment of a miss.` : 'Every step is drawn.';
     return [
       line('Load', points('load'), 'load', { borderWidth: 1, order: 1 }),
       ...band('Forecast', points),

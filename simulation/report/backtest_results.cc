@@ -37,10 +37,11 @@ void WriteScore(const Score& score, JsonWriter& json) {
 }  // namespace
 
 std::string DescribeScope(const Backtest& backtest) {
-  return fmt::format("Forecasts of {} series, up to {} ahead in steps of {}, scored from {} to {}.",
-                     backtest.series.size(), FormatDuration(backtest.horizon), FormatDuration(backtest.step),
-                     FormatTime(StartOf(backtest.test_from, backtest.step)),
-                     FormatTime(StartOf(backtest.end, backtest.step)));
+  return fmt::format(
+      "Forecasts of {} series, up to {} ahead in steps of {}, scored from {} to {}. The history before that is for "
+      "learning; --test-from moves the start.",
+      backtest.series.size(), FormatDuration(backtest.horizon), FormatDuration(backtest.step),
+      FormatTime(StartOf(backtest.test_from, backtest.step)), FormatTime(StartOf(backtest.end, backtest.step)));
 }
 
 TextTable ModelTable(const Backtest& backtest) {

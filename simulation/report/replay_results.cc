@@ -47,14 +47,16 @@ std::string DescribeScope(const Replay& replay) {
   const std::string late = slo ? fmt::format("Load is late while the {} is over {}.", NameOfLatency(slo->percentile),
                                              FormatLatency(slo->latency))
                            : replay.policy.target_is_capacity
-                               ? "All load is late while it is past the capacity of the ready pods."
+                               ? "Whenever the load exceeds what the ready pods can carry, all of it counts as late."
                                : "Load beyond the capacity of the ready pods is late.";
   const auto startup_of = [](const SeriesReplay& series) { return series.course.model.startup; };
   const auto [quickest, slowest] = std::ranges::minmax_element(replay.series, {}, startup_of);
   std::string startup = FormatDuration(startup_of(*quickest));
   if (startup_of(*slowest) > startup_of(*quickest)) startup += " to " + FormatDuration(startup_of(*slowest));
-  return fmt::format("Simulated from {} to {}, with pods that take {} to start. {}", FormatTime(replay.start),
-                     FormatTime(replay.end), startup, late);
+  return fmt::format(
+      "Simulated from {} to {}, with pods that take {} to start. The history before that is for learning; --test-from "
+      "moves the start. {}",
+      FormatTime(replay.start), FormatTime(replay.end), startup, late);
 }
 
 TextTable OutcomeTable(const Replay& replay, const std::vector<Run>& runs, std::optional<double> price) {

@@ -12,9 +12,10 @@ namespace {
 constexpr auto kRuns = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"foresail", "Foresail's default policy: it forecasts the load, and chooses a margin from how sure it is."},
     {"hybrid",
-     "Foresail with the policy of a paper: the mean forecast of the next 5 minutes, and more in a burst. On a noisy "
+     "Foresail with the policy of Chen, Ye and Cao (2025): the mean forecast of the next 5 minutes, and more in a "
+     "burst. On a noisy "
      "load it runs up to max."},
-    {"twin", "Foresail with the policy of another paper: the load's trend, one evaluation ahead."},
+    {"twin", "Foresail with the policy of Fé et al.: the load's trend, one evaluation ahead."},
     {"reactive", "Foresail with no forecast: the load now, with Foresail's guards."},
     {kActual, "The replicas that really ran."},
     {kOwnHpa, "Your own HPA, simulated."},

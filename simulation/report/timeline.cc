@@ -1,6 +1,7 @@
 #include "simulation/report/timeline.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "io/json.h"
 #include "simulation/report/thin.h"
@@ -29,12 +30,16 @@ std::vector<Spell> LateSpells(const Course& course, const Run& run) {
 Timeline TimelineOf(const Course& course, const std::vector<const Run*>& runs, std::size_t most_points) {
   const std::size_t merged = ValuesInPoint(course.load.size(), most_points);
   Timeline timeline{course.start, static_cast<std::int64_t>(merged) * kTick};
-  timeline.needed = Thin(course.load, merged, [&](std::span<const double> loads) {
-    return static_cast<float>(std::round(100 * std::ranges::max(loads) / course.model.capacity) / 100);
-  });
+  const auto means = [&](const auto& values, double unit) {
+    return Thin(values, merged, [&](auto some) {
+      const double mean = std::reduce(some.begin(), some.end(), 0.0) / static_cast<double>(some.size());
+      return static_cast<float>(std::round(100 * mean / unit) / 100);
+    });
+  };
+  timeline.needed = means(course.load, course.model.capacity);
   for (const Run* run : runs) {
     if (!run) continue;
-    Timeline::Line line{run->name, Thin(run->ready, merged, std::ranges::min)};
+    Timeline::Line line{run->name, means(run->ready, 1)};
     for (const Spell& spell : LateSpells(course, *run)) {
       if (line.late.empty() || line.late.back() != spell.worst / merged) line.late.push_back(spell.worst / merged);
     }

@@ -9,7 +9,7 @@ namespace foresail {
 struct Timeline {
   struct Line {
     std::string name;
-    std::vector<int> ready;
+    std::vector<float> ready;
     std::vector<std::size_t> late;  // The worst point of each spell.
   };
 
@@ -24,8 +24,7 @@ struct Timeline {
 // In ticks. A spell's excess is the load that came in it.
 std::vector<Spell> LateSpells(const Course& course, const Run& run);
 
-// Where ticks are merged, the load keeps its peak and the pods their trough, so that no shortfall is hidden. A run may
-// be null.
+// Merged ticks give their mean, so that the lines cost what the tables say. A run may be null.
 Timeline TimelineOf(const Course& course, const std::vector<const Run*>& runs, std::size_t most_points);
 
 }  // namespace foresail

@@ -2,4 +2,4 @@ find_package(Snappy REQUIRED)
 
 foresail_test(exporter
   SOURCES agent_test.cc http_message_test.cc read_test.cc routes_test.cc status_test.cc
-  LINK foresail::exporter Snappy::snappy)
+  LINK foresail::exporter PkgConfig::RE2 Snappy::snappy)

@@ -64,11 +64,19 @@ TEST_F(Status, FiltersAsPeopleType) {
   for (const char* text :
        {"", " ", "Checkout", "check ", "checkout shop", "shop/checkout", "ready", "requests", "rule=requests",
         R"(deployment="checkout")", "deployment = 'Checkout'", R"(deployment="checkout)", R"(team="the \"A\" team")",
-        R"({deployment="checkout", namespace="shop"})"}) {
+        R"(foresail_load{deployment="checkout", namespace="shop"})", R"(deployment=~"check.*")", "namespace!=data"}) {
     EXPECT_TRUE(Filter(text).Matches(row)) << text;
   }
-  for (const char* text : {"cart", "shop cart", "burst", "trouble", R"(deployment="check")", "namespace=checkout"})
+  for (const char* text : {"cart", "shop cart", "burst", "trouble", R"(deployment="check")", "namespace=checkout",
+                           "namespace!=shop", R"(deployment=~"(")"})
     EXPECT_FALSE(Filter(text).Matches(row)) << text;
+}
+
+TEST_F(Status, ASeriesWithNoLabelsGoesByItsRulesWorkload) {
+  config->scale->names.workload = "data/consumer";
+  const Row row(*rule, &Add({}));
+  EXPECT_EQ(row.Name(), "data/consumer");
+  EXPECT_TRUE(Filter(R"(deployment="consumer" namespace="data")").Matches(row));
 }
 
 TEST_F(Status, PagesAndKeepsTextAsText) {
