@@ -1,5 +1,6 @@
 #include "exporter/metrics/page.h"
 
+#include <fmt/compile.h>
 #include <prometheus/text_serializer.h>
 
 #include <algorithm>
@@ -9,49 +10,63 @@
 namespace foresail {
 namespace {
 
-constexpr std::size_t kSamplesPerPiece = 256;
+constexpr std::size_t kPieceBytes = 64 << 10;
+
+// The lines HELP and TYPE.
+std::string HeadOf(const metric::Info& metric) {
+  const bool counts = metric.name.ends_with("_total");
+  return prometheus::TextSerializer().Serialize(
+      {{.name = std::string(metric.name),
+        .help = std::string(metric.help),
+        .type = counts ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge}});
+}
+
+void WriteLabel(const Label& label, std::string& text) {
+  text.append(label.name).append("=\"");
+  std::string_view rest = label.value;
+  const auto is_special = [](char c) { return c == '"' || c == '\\' || c == '\n'; };
+  for (const char* special = nullptr; (special = std::ranges::find_if(rest, is_special)) != rest.end();) {
+    text.append(rest.begin(), special).append({'\\', *special == '\n' ? 'n' : *special});
+    rest = {special + 1, rest.end()};
+  }
+  text.append(rest).append("\",");
+}
 
 }  // namespace
 
+// The library takes five times as long over a sample, which for a fleet was most of our CPU.
 void MetricsPage::Add(const metric::Info& metric, const Labels& labels, std::optional<double> value,
                       std::initializer_list<Label> more_labels) {
   if (!value || !std::isfinite(*value)) return;
   auto found = families_.find(metric.name);
-  if (found == families_.end()) {
-    const bool counts = metric.name.ends_with("_total");
-    const prometheus::MetricFamily family{
-        .name = std::string(metric.name),
-        .help = std::string(metric.help),
-        .type = counts ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge};
-    found = families_.emplace(family.name, Family{.unwritten = {family}}).first;
-  }
-  std::vector<prometheus::ClientMetric>& samples = found->second.unwritten.front().metric;
-  if (samples.size() == kSamplesPerPiece) found->second.Write();
-  prometheus::ClientMetric& sample = samples.emplace_back();
-  sample.label.reserve(std::distance(labels.begin(), labels.end()) + more_labels.size());
-  sample.gauge.value = sample.counter.value = *value;
-  for (const Label& label : labels) sample.label.push_back({label.name, label.value});
-  for (const Label& label : more_labels) sample.label.push_back({label.name, label.value});
-  std::sort(sample.label.begin(), sample.label.end());
-}
+  if (found == families_.end()) found = families_.emplace(metric.name, Pieces{HeadOf(metric)}).first;
+  Pieces& pieces = found->second;
+  if (pieces.back().size() > kPieceBytes - kPieceBytes / 16) pieces.emplace_back().reserve(kPieceBytes);
+  std::string& text = pieces.back();
 
-void MetricsPage::Family::Write() {
-  std::string text = prometheus::TextSerializer().Serialize(unwritten);
-  while (!pieces.empty() && text.starts_with('#')) text.erase(0, text.find('\n') + 1);  // HELP and TYPE stand once.
-  pieces.push_back(std::move(text));
-  unwritten.front().metric.clear();
+  sorted_.clear();
+  for (const Label& label : labels) sorted_.push_back(&label);
+  for (const Label& label : more_labels) sorted_.push_back(&label);
+  if (more_labels.size() > 0) std::ranges::sort(sorted_, {}, &Label::name);
+  text += metric.name;
+  if (!sorted_.empty()) {
+    text += '{';
+    for (const Label* label : sorted_) WriteLabel(*label, text);
+    text.back() = '}';
+  }
+  std::array<char, 32> number{};
+  text.append(number.data(), fmt::format_to(number.data(), FMT_COMPILE(" {}\n"), *value));
 }
 
 std::string MetricsPage::Text() && {
   std::size_t size = 0;
-  for (auto& [name, family] : families_) {
-    family.Write();
-    for (const std::string& piece : family.pieces) size += piece.size();
+  for (const auto& [name, pieces] : families_) {
+    for (const std::string& piece : pieces) size += piece.size();
   }
   std::string text;
   text.reserve(size);
-  for (auto& [name, family] : families_) {
-    for (const std::string& piece : std::exchange(family.pieces, {})) text += piece;
+  for (auto& [name, pieces] : families_) {
+    for (const std::string& piece : std::exchange(pieces, {})) text += piece;
   }
   return text;
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <prometheus/metric_family.h>
-
 #include <map>
 #include <optional>
 #include <string>
@@ -22,15 +20,10 @@ class MetricsPage {
   std::string Text() &&;
 
  private:
-  // The library's samples take five times the room of their text, so they become text a few at a time.
-  struct Family {
-    void Write();
+  using Pieces = std::vector<std::string>;  // One string that grew would at times take twice the room.
 
-    std::vector<prometheus::MetricFamily> unwritten;  // One, in the form that the library takes.
-    std::vector<std::string> pieces;
-  };
-
-  std::map<std::string, Family, std::less<>> families_;
+  std::map<std::string, Pieces, std::less<>> families_;
+  std::vector<const Label*> sorted_;  // Of the sample in hand.
 };
 
 }  // namespace foresail
