@@ -1,15 +1,18 @@
-"""Runs Foresail on one core, against a real Prometheus with 14 days of a generated fleet. It takes an hour or more.
+"""Runs Foresail on one core, against a real Prometheus with 14 days of a generated fleet. It takes most of an hour.
 
 The shape `series` is one rule with 10,000 series. The shape `rules` is 300 rules, each the request rate of 30 pods that
-are replaced daily. Each also runs at a tenth of the size. The last line has the first shape's CPU time for a whole
-evaluation with new forecasts, reads included, and its peak resident memory.
+are replaced daily. Each also runs at a tenth of the size. Every workload runs four times the replicas it needs, and the
+start is over when each has the network's forecast and has been told to scale down. The steady figures are taken once
+all are tuned and trained too. The last line has the first shape's figures at the full size.
 """
 
 import argparse
 import os
+import re
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -23,26 +26,44 @@ STEP = 60
 STEADY_STEPS = 2
 GIVE_UP_AFTER = 7200
 
-# Each is reached when every series has such a line.
-MILESTONES = {
-    "recommended": b"\nforesail_desired_replicas{",
-    "forecast": b"\nforesail_predictive_replicas{",
-    "trained": b'\nforesail_model_weight{model="linear"',
-}
+
+def count(page: bytes, line: str) -> int:
+    return page.count(f"\n{line}".encode())
+
+
+def with_network(page: bytes) -> int:
+    return max(count(page, f'foresail_model_weight{{model="{model}"') for model in ("mlp", "wtt"))
+
+
+def scaling_down(page: bytes) -> int:
+    desired, current = (
+        dict(re.findall(rb"\nforesail_%s_replicas(\{.*\}) (\S+)" % kind, page)) for kind in (b"desired", b"current")
+    )
+    return sum(float(desired[labels]) < 0.9 * float(current[labels]) for labels in desired.keys() & current.keys())
+
+
+def finished(page: bytes) -> int:
+    """Only a tuned series says whether its objective is out of reach. A release with no MLP has no tuning."""
+    trained = count(page, 'foresail_model_weight{model="linear"')
+    has_mlp = b'model="mlp"' in page
+    return min(trained, count(page, "foresail_objective_out_of_reach{")) if has_mlp else trained
 
 
 @dataclass
 class Costs:
     recommended: float = field(default=0, metadata={"name": "Until all have a recommendation, s"})
-    forecast: float = field(default=0, metadata={"name": "Until all have a forecast, s"})
-    trained: float = field(default=0, metadata={"name": "Until all are trained, s"})
+    forecast: float = field(default=0, metadata={"name": "Until all have the network's forecast, s"})
+    forecast_prometheus_cpu: float = field(default=0, metadata={"name": "Prometheus's CPU until then, s"})
+    start: float = field(default=0, metadata={"name": "Until all scale down too, s"})
     start_cpu: float = field(default=0, metadata={"name": "CPU until then, s"})
     start_prometheus_cpu: float = field(default=0, metadata={"name": "Prometheus's CPU until then, s"})
+    finish_cpu: float = field(default=0, metadata={"name": "CPU until all are tuned and trained, s"})
     evaluation_cpu: float = field(default=0, metadata={"name": "CPU of the interval with new forecasts, s"})
     steady_cpu: float = field(default=0, metadata={"name": "CPU a minute, without scrapes, s"})
     steady_prometheus_cpu: float = field(default=0, metadata={"name": "Prometheus's CPU a minute, s"})
     scrape: float = field(default=0, metadata={"name": "Scrape, s"})
     page: float = field(default=0, metadata={"name": "Page, MiB"})
+    status_page: float = field(default=0, metadata={"name": "Status page, s"})
     resident: float = field(default=0, metadata={"name": "Peak resident memory, MiB"})
 
 
@@ -50,26 +71,40 @@ def rules_of(shape: str, size: int) -> list[dict[str, Any]]:
     rate = 'sum(rate(requests_total{{service="service-{:05}"}}[4m]))'
     exprs = ["service_load"] if shape == "series" else [rate.format(i) for i in range(size)]
     return [
-        {"name": f"load_{i}", "expr": expr, "scale": {"target": 50, "current": f"ceil({expr} / 50)"}}
+        {"name": f"load_{i}", "expr": expr, "scale": {"target": 50, "current": f"4 * ceil({expr} / 50)"}}
         for i, expr in enumerate(exprs)
     ]
 
 
-def timed_scrape(foresail: Any) -> tuple[bytes, float]:
+def timed_fetch(foresail: Any, path: str = "/metrics") -> tuple[bytes, float]:
     began = time.monotonic()
-    return foresail.fetch("/metrics"), time.monotonic() - began
+    return foresail.fetch(path), time.monotonic() - began
 
 
-def follow_start(foresail: Any, size: int, began: float, costs: Costs) -> None:
-    waiting = dict(MILESTONES)
-    while waiting:
-        if time.monotonic() - began > GIVE_UP_AFTER:
-            raise TimeoutError(f"still waiting for {list(waiting)}:\n{foresail.log()}")
-        page, seconds = timed_scrape(foresail)
-        for name in [name for name, line in waiting.items() if page.count(line) == size]:
-            setattr(costs, name, time.monotonic() - began)
-            del waiting[name]
-        time.sleep(max(0.2, 15 * seconds) if waiting else 0)  # Scrapes take the same share at any size.
+def wait_for_all(foresail: Any, size: int, *counters: Callable[[bytes], int]) -> None:
+    """Until one page shows each of them for every series."""
+    began = time.monotonic()
+    while time.monotonic() - began < GIVE_UP_AFTER:
+        page, seconds = timed_fetch(foresail)
+        if all(counter(page) == size for counter in counters):
+            return
+        time.sleep(max(0.1, 15 * seconds))  # Scrapes take the same share at any size.
+    raise TimeoutError(foresail.log()[-4000:])
+
+
+def follow_start(foresail: Any, prometheus: Any, size: int, costs: Costs) -> None:
+    began, prometheus_before = time.monotonic(), cpu_seconds(prometheus)
+    wait_for_all(foresail, size, lambda page: count(page, "foresail_desired_replicas{"))
+    costs.recommended = time.monotonic() - began
+    wait_for_all(foresail, size, with_network)
+    costs.forecast = time.monotonic() - began
+    costs.forecast_prometheus_cpu = cpu_seconds(prometheus) - prometheus_before
+    wait_for_all(foresail, size, with_network, scaling_down)
+    costs.start = time.monotonic() - began
+    costs.start_cpu = cpu_seconds(foresail)
+    costs.start_prometheus_cpu = cpu_seconds(prometheus) - prometheus_before
+    wait_for_all(foresail, size, finished)
+    costs.finish_cpu = cpu_seconds(foresail)
 
 
 def follow_steady_state(foresail: Any, prometheus: Any, costs: Costs) -> None:
@@ -95,18 +130,16 @@ def measure(shape: str, size: int) -> Costs:
         foresail = Foresail(folder, rule_file(prometheus.url, *rules_of(shape, size), interval=f"{INTERVAL}s"))
         cpus = os.sched_getaffinity(0)
         os.sched_setaffinity(0, {max(cpus)})  # Foresail inherits this.
-        began, prometheus_before = time.monotonic(), cpu_seconds(prometheus)
         with foresail:
             os.sched_setaffinity(0, cpus)
-            follow_start(foresail, size, began, costs)
-            costs.start_cpu = cpu_seconds(foresail)
-            costs.start_prometheus_cpu = cpu_seconds(prometheus) - prometheus_before
+            follow_start(foresail, prometheus, size, costs)
             follow_steady_state(foresail, prometheus, costs)
-            scrapes = [timed_scrape(foresail) for _ in range(5)]
-            if scrapes[-1][0].count(MILESTONES["trained"]) != size:
-                raise RuntimeError(f"some series have lost their forecasts:\n{foresail.log()}")
+            scrapes = [timed_fetch(foresail) for _ in range(5)]
+            if finished(scrapes[-1][0]) != size:
+                raise RuntimeError(f"some series have lost their forecasts:\n{foresail.log()[-4000:]}")
             costs.scrape = statistics.median(seconds for _, seconds in scrapes)
             costs.page = len(scrapes[-1][0]) / 2**20
+            costs.status_page = statistics.median(timed_fetch(foresail, "/")[1] for _ in range(5))
             costs.resident = peak_resident_mib(foresail)
     return costs
 
@@ -130,7 +163,12 @@ def main() -> None:
         tenth, whole = measure(shape, size // 10), measure(shape, size)
         report(shape, size, tenth, whole)
         results.append(whole)
-    print(f"evaluation_cpu_seconds={results[0].evaluation_cpu:.3f} resident_mib={results[0].resident:.0f}")
+    first = results[0]
+    print(
+        f"start_cpu_seconds={first.start_cpu:.1f} finish_cpu_seconds={first.finish_cpu:.1f}",
+        f"evaluation_cpu_seconds={first.evaluation_cpu:.3f} steady_cpu_seconds={first.steady_cpu:.3f}",
+        f"scrape_seconds={first.scrape:.3f} resident_mib={first.resident:.0f}",
+    )
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from fleet import GIVE_UP_AFTER, INTERVAL, MILESTONES, rules_of, timed_scrape
+from fleet import INTERVAL, finished, rules_of, wait_for_all
 from harness.foresail import Foresail, rule_file
 from stage import cpu_seconds, prometheus_with_fleet
 
@@ -20,12 +20,8 @@ CATCHING_UP = b'cause="reading_history"'
 def await_ready(foresail: Any, size: int) -> float:
     """Returns the seconds that it took."""
     began = time.monotonic()
-    while time.monotonic() - began < GIVE_UP_AFTER:
-        page, seconds = timed_scrape(foresail)
-        if all(page.count(line) == size for line in MILESTONES.values()) and CATCHING_UP not in page:
-            return time.monotonic() - began
-        time.sleep(max(0.2, 15 * seconds))
-    raise TimeoutError(foresail.log())
+    wait_for_all(foresail, size, lambda page: 0 if CATCHING_UP in page else finished(page))
+    return time.monotonic() - began
 
 
 def checkpoint_figures(foresail: Any, folder: Path) -> str:

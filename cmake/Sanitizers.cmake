@@ -7,7 +7,7 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
   # RapidJSON 1.1 adds to a null pointer to learn that its stack is yet to be allocated.
   set_source_files_properties(remote_read/wire/json.cc remote_read/wire/matrix_reply.cc io/json.cc
     io/text.cc io/trace/query_output.cc
-    TARGET_DIRECTORY foresail_remote_read foresail_series PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+    TARGET_DIRECTORY foresail_remote_read foresail_io PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
 
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")

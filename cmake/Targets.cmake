@@ -2,7 +2,7 @@
 add_library(foresail_options INTERFACE)
 target_include_directories(foresail_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(foresail_options INTERFACE
-  -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-math-errno
+  -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-math-errno -fopenmp-simd
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 reports overlaps inside std::string that cannot happen.
   $<$<BOOL:${FORESAIL_WERROR}>:-Werror>)
 

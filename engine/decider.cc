@@ -8,6 +8,7 @@
 #include "inference/models/ordinary_load.h"
 #include "scaling/ceiling.h"
 #include "scaling/explanation.h"
+#include "scaling/tuning/screening.h"
 
 namespace foresail {
 
@@ -32,7 +33,7 @@ void Decider::Observe(const EngineSettings& settings, Timestamp now, const LiveS
   }
   if (workload_) sizing_ = workload_;
   TrackInflation(now);
-  if (stage_ == Stage::kLive) return;
+  if (stage_ == Stage::kLive && !proven_utilisation_) return;
   interim_.loads.ForgetUntil(now - PolicyOf(settings).hold);
   interim_.loads.Add(now, belief.load);
 }
@@ -101,7 +102,20 @@ void Decider::Rewind(const EngineSettings& settings) {
   tuner_.reset();
   if (!sizing_) return;
   if (settings.policy->IsTuned()) tuner_.emplace(PolicyOf(settings), settings.step, sizing_->slo.has_value());
+  // The guards start again too, as the tuned hold may reach further back than they have seen.
+  if (std::exchange(proven_utilisation_, std::nullopt)) {
+    if (stage_ == Stage::kLive) interim_.memory = memory_;
+    memory_ = {};
+    decided_until_ = interim_.since = {};
+    stage_ = Stage::kBehind;
+  }
   if (stage_ == Stage::kNew) stage_ = Stage::kBehind;
+}
+
+void Decider::RewindBriefly(const EngineSettings& settings, std::span<const float> loads) {
+  Rewind(settings);
+  if (std::exchange(tuner_, std::nullopt))
+    proven_utilisation_ = ProvenUtilisation(PolicyOf(settings), *sizing_, settings.step, loads);
 }
 
 void Decider::Reset() {
@@ -201,7 +215,17 @@ Observation Decider::LiveObservation(const Situation& situation) const {
   seen.lag = belief_.lag;
   seen.unseen = belief_.unseen;
   seen.unconfirmed = belief_.unconfirmed;
+  if (proven_utilisation_) seen.untuned_load = UntunedLoad(situation, seen);
   return seen;
+}
+
+double Decider::UntunedLoad(const Situation& situation, Observation seen) const {
+  if (IsHeldUntilTuned()) return INFINITY;
+  const Variates& series = situation.past.variates();
+  const StepIndex end = series.load.end();
+  for (StepIndex step = end - StepsIn(PolicyOf(situation.settings).hold, situation.settings.step); step < end; ++step)
+    seen.load = std::fmax(seen.load, series.Observed(step));
+  return ReactiveLoad(seen, *proven_utilisation_);
 }
 
 std::optional<Cause> Decider::DoubtOf(const Situation& situation, State state) const {

@@ -60,6 +60,9 @@ class Decider {
   bool NeedsHistory() const { return sizing_ && stage_ == Stage::kNew; }
   bool IsBehind() const { return stage_ == Stage::kBehind; }
   void Rewind(const EngineSettings& settings);
+  // In place of that, for too few steps to tune on. `loads` are those that tuning will go through.
+  void RewindBriefly(const EngineSettings& settings, std::span<const float> loads);
+  bool IsHeldUntilTuned() const { return proven_utilisation_ == 0.0; }
   void NoteStopped(bool count_has_expired);
   void NoteCaughtUp(const Situation& situation, StepIndex end);
 
@@ -68,8 +71,8 @@ class Decider {
 
   void Persist(auto& archive) {
     archive(stage_, load_time_, belief_, workload_, sizing_, workload_time_, inflation_, problem_, queue_length_time_,
-            demand_, share_is_sure_, group_out_of_reach_, trend_, projected_, tuner_, memory_, interim_, decided_until_,
-            desired_, desired_history_);
+            demand_, share_is_sure_, group_out_of_reach_, trend_, projected_, tuner_, proven_utilisation_, memory_,
+            interim_, decided_until_, desired_, desired_history_);
   }
 
  private:
@@ -98,6 +101,7 @@ class Decider {
   std::optional<int> NeededCurrent() const;
   Observation ObservationAt(const Situation& situation, Timestamp time, double load, const Workload& workload) const;
   Observation LiveObservation(const Situation& situation) const;
+  double UntunedLoad(const Situation& situation, Observation seen) const;
   std::optional<Cause> DoubtOf(const Situation& situation, State state) const;
   void DecideOnStep(const Situation& situation, StepIndex step, const Workload& workload);
   void HoldPeaks(const Situation& situation, Timestamp since);
@@ -121,6 +125,7 @@ class Decider {
   std::optional<double> projected_;
 
   std::optional<Tuner> tuner_;
+  std::optional<double> proven_utilisation_;  // While its tuning is put off.
   DecisionMemory memory_;
   Interim interim_;
   Timestamp decided_until_;

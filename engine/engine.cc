@@ -6,7 +6,6 @@
 namespace foresail {
 namespace {
 
-constexpr std::ptrdiff_t kMostSlowWorkInEvaluation = 4;  // In series.
 constexpr Duration kRetrainAfter = std::chrono::days(1);
 constexpr Duration kRetrainOnDriftAfter = std::chrono::hours(4);
 constexpr std::size_t kDriftingShare = 3;  // A third of the series.
@@ -91,9 +90,9 @@ std::vector<std::vector<SeriesStatus>> Engine::EvaluateEach(Timestamp now,
   }
   SplitGoal(now, share);  // Catching up sizes the past.
   if (end_) {
-    const auto pending = std::count_if(series_.begin(), series_.end(),
-                                       [&](const auto& entry) { return HasSlowWork(entry.second, now); });
-    if (pending <= kMostSlowWorkInEvaluation) DoSlowWork(now);
+    if (const SlowWork work = ListSlowWork(now); work.tasks.size() <= kFew) {
+      for (const auto& task : work.tasks) task();
+    }
     AdvanceLiveSeries(now);
     SplitGoal(now, share);
   }
@@ -163,11 +162,12 @@ bool Engine::HasSlowWork(const SeriesState& state, Timestamp now) const {
   return state.past.IsShapeDue(settings()) || NeedsCatchingUp(state) || IsOutlookDue(state, settings(), now);
 }
 
-void Engine::DoSlowWork(SeriesState& state, Timestamp now) const {
+void Engine::DoSlowWork(SeriesState& state, Timestamp now, WarmUp warm_up) const {
   state.past.MeasureShape(settings());
   ForgetLiveForecasts(state);
-  if (NeedsCatchingUp(state)) {
-    if (NeedsRewind(state)) Rewind(state, policies_, *models_, *end_);
+  const bool rewinds = NeedsRewind(state) || (state.awaits_full_warm_up && warm_up == WarmUp::kFull);
+  if (rewinds || IsBehind(state)) {
+    if (rewinds) Rewind(state, policies_, *models_, *end_, warm_up);
     AdvanceUntil(std::array{&state}, policies_, *models_, *end_, now);
     for (std::size_t i = 0; i < policies_.size(); ++i)
       state.live[i].decider.NoteCaughtUp({policies_[i], state.past, {}, now}, *end_);
@@ -183,18 +183,38 @@ SlowWork Engine::ListSlowWork(Timestamp now) {
   }
   // A first forecast comes before a better one.
   std::stable_partition(due.begin(), due.end(), [](const SeriesState* state) { return !state->forecaster; });
+  const WarmUp warm_up = has_company_ || series_.size() > kFew ? WarmUp::kBrief : WarmUp::kFull;
   SlowWork work;
   for (SeriesState* state : due) {
-    work.tasks.emplace_back([this, state, now] { DoSlowWork(*state, now); });
+    work.tasks.emplace_back([this, state, now, warm_up] { DoSlowWork(*state, now, warm_up); });
     work.has_catching_up = work.has_catching_up || NeedsCatchingUp(*state);
   }
   return work;
 }
 
+SlowWork Engine::ListWarmUps(Timestamp now) {
+  if (!end_) return {};
+  std::vector<SeriesState*> due;
+  for (auto& [labels, state] : series_) {
+    if (state.awaits_full_warm_up) due.push_back(&state);
+  }
+  std::stable_partition(due.begin(), due.end(),
+                        [](const SeriesState* state) { return AnyDecider(*state, &Decider::IsHeldUntilTuned); });
+  SlowWork work{.has_catching_up = !due.empty()};
+  for (SeriesState* state : due)
+    work.tasks.emplace_back([this, state, now] { DoSlowWork(*state, now, WarmUp::kFull); });
+  return work;
+}
+
 bool Engine::DoSlowWork(Timestamp now) {
-  const SlowWork work = ListSlowWork(now);
-  for (const auto& task : work.tasks) task();
-  return work.has_catching_up;
+  if (!end_) return false;
+  bool has_caught_up = false;
+  for (auto& [labels, state] : series_) {
+    if (!HasSlowWork(state, now) && !state.awaits_full_warm_up) continue;
+    has_caught_up = has_caught_up || NeedsCatchingUp(state) || state.awaits_full_warm_up;
+    DoSlowWork(state, now, WarmUp::kFull);
+  }
+  return has_caught_up;
 }
 
 std::optional<TrainingJob> Engine::TakeTrainingJob() {

@@ -25,6 +25,8 @@ class Engine {
  public:
   using AllSeries = std::map<Labels, SeriesState>;
 
+  static constexpr std::size_t kFew = 4;  // So many series can have their full warm-ups while others wait.
+
   // With `kinds`, it runs the settings' policy as each of those, on the same forecasts.
   explicit Engine(const EngineSettings& settings, std::span<const PolicyKind> kinds = {});
 
@@ -59,11 +61,16 @@ class Engine {
   // In place of an evaluation: no recommendation stands any longer.
   void Withdraw();
 
-  // Evaluate does the slow work of a few series. When more have some, it leaves that to one of these two.
-  // The tasks are valid until the next call of any member.
+  // Evaluate does the slow work of a few series. When more have some, it leaves that to this. Where many wait, each
+  // gets only a brief warm-up. The tasks are valid until the next call of any member.
   SlowWork ListSlowWork(Timestamp now);
-  // Returns whether any series caught up.
+  // The full warm-ups that were put off so.
+  SlowWork ListWarmUps(Timestamp now);
+  // All of both. Returns whether any series caught up.
   bool DoSlowWork(Timestamp now);
+
+  // Many other engines wait for the same CPUs.
+  void NoteCompany() { has_company_ = true; }
 
   // The training that is due, if any. It is handed out once.
   std::optional<TrainingJob> TakeTrainingJob();
@@ -83,12 +90,13 @@ class Engine {
   bool IsBehind(const SeriesState& state) const;
   bool NeedsCatchingUp(const SeriesState& state) const { return NeedsRewind(state) || IsBehind(state); }
   bool HasSlowWork(const SeriesState& state, Timestamp now) const;
-  void DoSlowWork(SeriesState& state, Timestamp now) const;
+  void DoSlowWork(SeriesState& state, Timestamp now, WarmUp warm_up) const;
   void AdvanceLiveSeries(Timestamp now);
 
   std::vector<EngineSettings> policies_;
   AllSeries series_;
   std::optional<StepIndex> end_;
+  bool has_company_ = false;
   std::shared_ptr<const Trained> trained_;
   std::shared_ptr<const ModelSet> models_;
   Timestamp last_training_;  // As of the last job or the adopted models, and so is the next.

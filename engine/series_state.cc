@@ -15,6 +15,12 @@ std::int64_t StepsToLearnFrom(const EngineSettings& settings) {
   return std::max<std::int64_t>({StepsIn(26h, settings.step), 1000, to_tune});
 }
 
+// An incident may keep replicas for five holds, the ordinary hold follows, and a forecast must come before it.
+std::int64_t StepsToBeginWith(const EngineSettings& settings, const Decider& decider) {
+  const Duration guarded = settings.policy ? 6 * decider.PolicyOf(settings).hold + kIncidentNotice : 0s;
+  return StepsIn(guarded, settings.step) + settings.StepsToForecast();
+}
+
 }  // namespace
 
 SeriesState NewSeries(Policies policies) {
@@ -53,13 +59,19 @@ void AdvanceUntil(std::span<SeriesState* const> series, Policies policies, const
   flush();
 }
 
-void Rewind(SeriesState& state, Policies policies, const ModelSet& models, StepIndex end) {
-  std::int64_t steps = 0;
+void Rewind(SeriesState& state, Policies policies, const ModelSet& models, StepIndex end, WarmUp warm_up) {
+  std::int64_t full = 0;
+  for (const EngineSettings& settings : policies) full = std::max(full, StepsToLearnFrom(settings));
+  const History& load = state.past.variates().load;
+  const std::int64_t brief = StepsToBeginWith(policies.front(), state.live.front().decider);
+  state.awaits_full_warm_up = warm_up == WarmUp::kBrief && 2 * brief < std::min(full, load.known());
+  std::vector<float> loads(state.awaits_full_warm_up ? full : 0);
+  load.Copy(end - full, loads);
   for (std::size_t i = 0; i < policies.size(); ++i) {
-    steps = std::max(steps, StepsToLearnFrom(policies[i]));
-    state.live[i].decider.Rewind(policies[i]);
+    Decider& decider = state.live[i].decider;
+    state.awaits_full_warm_up ? decider.RewindBriefly(policies[i], loads) : decider.Rewind(policies[i]);
   }
-  state.forecaster.emplace(models, end - steps);
+  state.forecaster.emplace(models, end - (state.awaits_full_warm_up ? brief : full));
 }
 
 Foresight ForesightOf(const SeriesState& state, const EngineSettings& settings, Timestamp now, Duration lag) {

@@ -38,6 +38,7 @@ struct SeriesState {
   std::optional<Forecaster> forecaster;
   std::shared_ptr<const Forecast> outlook;  // May be null.
   Timestamp outlook_made;
+  bool awaits_full_warm_up = false;
   std::vector<LiveState> live;  // One for each policy that runs.
 };
 
@@ -55,8 +56,13 @@ void Advance(SeriesState& state, Policies policies, const ModelSet& models, Step
 void AdvanceUntil(std::span<SeriesState* const> series, Policies policies, const ModelSet& models, StepIndex end,
                   Timestamp now);
 
-// Goes back some days before `end`, so that the models can earn a record and the policies be tuned.
-void Rewind(SeriesState& state, Policies policies, const ModelSet& models, StepIndex end);
+enum class WarmUp {
+  kBrief,  // Enough for a forecast and the guards, in a fiftieth of the time.
+  kFull,   // Some days, so that the models can earn a record and the policies be tuned.
+};
+
+// Goes back before `end`, to advance from there.
+void Rewind(SeriesState& state, Policies policies, const ModelSet& models, StepIndex end, WarmUp warm_up);
 
 // With a load that is `lag` old, a forecast starts so much earlier, and must reach so much further.
 Foresight ForesightOf(const SeriesState& state, const EngineSettings& settings, Timestamp now, Duration lag);

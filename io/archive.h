@@ -23,11 +23,28 @@ std::string ToBytes(const auto&... values) {
   return std::move(stream).str();
 }
 
-// Throws std::exception if the bytes end too soon.
+// Bytes that are being read. No list in them can have more items than they have bytes.
+struct ArchiveReader : cereal::BinaryInputArchive {
+  explicit ArchiveReader(std::istringstream& stream) : BinaryInputArchive(stream), size(stream.view().size()) {}
+
+  std::size_t size;
+};
+
+// Throws cereal::Exception if the bytes end too soon.
 void FromBytes(std::string bytes, auto&... values) {
   std::istringstream stream(std::move(bytes));
-  cereal::BinaryInputArchive archive(stream);
+  ArchiveReader archive(stream);
   archive(values...);
 }
 
 }  // namespace foresail
+
+namespace cereal {
+
+// cereal calls this once it has read a list's length, and would next allocate that much.
+template <typename Size>
+void epilogue(BinaryInputArchive& archive, const SizeTag<Size>& length) {  // NOLINT(readability-identifier-naming)
+  if (length.size > dynamic_cast<foresail::ArchiveReader&>(archive).size) throw Exception("a list is too long");
+}
+
+}  // namespace cereal

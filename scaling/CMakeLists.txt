@@ -6,7 +6,7 @@ foresail_library(scaling
     capacity/search.cc capacity/signal_curve.cc
     guards/descent.cc guards/doubt.cc guards/hold.cc guards/incident.cc guards/relief.cc
     policies/foresail.cc policies/hybrid.cc policies/risk.cc signals/bursts.cc
-    tuning/shadow.cc tuning/tactics.cc tuning/tuner.cc
+    tuning/screening.cc tuning/shadow.cc tuning/tactics.cc tuning/tuner.cc
     hpa/calculator.cc hpa/controller.cc hpa/deployment.cc hpa/pods.cc
     queueing/net/deployment.cc queueing/net/drain.cc queueing/net/markov_chain.cc queueing/net/petri_net.cc queueing/net/steady_state.cc
     queueing/net/transient.cc

@@ -27,6 +27,7 @@ enum class Cause {
   kPinned,          // The load is at its ceiling, and the demand may be more.
   kMissingTerms,
   kUnconfirmed,
+  kUntuned,
   kNoLoad,  // The last count stands for a while.
 };
 
@@ -34,8 +35,8 @@ constexpr std::string_view NameOf(Cause cause) {
   return std::array{
       "live_load", "forecast",         "min",       "max",    "hold",           "steady",      "floor",
       "event",     "scale_down_limit", "incident",  "goal",   "unhealthy",      "recovering",  "reading_history",
-      "impaired",  "stalled",          "not_total", "pinned", "missing_inputs", "unconfirmed", "no_load"}
-      [static_cast<std::size_t>(cause)];
+      "impaired",  "stalled",          "not_total", "pinned", "missing_inputs", "unconfirmed", "untuned",
+      "no_load"}[static_cast<std::size_t>(cause)];
 }
 
 }  // namespace foresail

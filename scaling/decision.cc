@@ -7,6 +7,7 @@
 #include "scaling/guards/planned_event.h"
 #include "scaling/guards/standby.h"
 #include "scaling/guards/steady.h"
+#include "scaling/guards/untuned.h"
 
 namespace foresail {
 namespace {
@@ -62,15 +63,16 @@ Decision Decide(const Policy& policy, const Observation& seen, DecisionMemory& m
   const Floor steady = Steady(moment, decision.proposal);
   NoteNeed(memory, seen.now, steady.replicas);
   // Of equal floors, the first gives the cause.
-  const std::array<std::optional<Floor>, 9> floors{memory.incident.Keep(moment),
-                                                   steady,
-                                                   Hold(moment),
-                                                   standby,
-                                                   PlannedEvent(moment),
-                                                   MissingInputs(moment),
-                                                   memory.relief.Keep(moment),
-                                                   memory.doubt.Keep(moment),
-                                                   memory.descent.Keep(moment)};
+  const std::array<std::optional<Floor>, 10> floors{memory.incident.Keep(moment),
+                                                    steady,
+                                                    Hold(moment),
+                                                    standby,
+                                                    PlannedEvent(moment),
+                                                    MissingInputs(moment),
+                                                    memory.relief.Keep(moment),
+                                                    memory.doubt.Keep(moment),
+                                                    Untuned(moment),
+                                                    memory.descent.Keep(moment)};
   Floor highest{decision.proposal.Replicas(), CauseOf(decision.proposal, seen)};
   for (const std::optional<Floor>& floor : floors) {
     if (floor && std::min(floor->replicas, max) > highest.replicas)

@@ -26,8 +26,7 @@ std::string DescribePlan(const Policy& policy, const Observation& seen, const Pr
   if (policy.kind == PolicyKind::kHybrid) {
     return fmt::format("the forecast averages {} over the next 5m", FormatLoad(planned_load));
   }
-  const std::string bound =
-      policy.bound ? fmt::format("'s {}", NameOf(*policy.bound)) : ", with the margin that is worth its cost,";
+  const std::string bound = policy.bound ? fmt::format("'s {}", NameOf(*policy.bound)) : ", with its safety margin,";
   return fmt::format("the forecast{} reaches {} within {}", bound, FormatLoad(planned_load),
                      FormatDuration(policy.Lead() + std::chrono::round<std::chrono::seconds>(seen.lag)));
 }
@@ -155,6 +154,9 @@ std::string Because(const Policy& policy, const Observation& seen, const Decisio
       return fmt::format(
           "the load is far above its usual peak and may be a wrong sample; until it lasts, it is followed up to {}",
           FormatLoad(*seen.unconfirmed));
+    case Cause::kUntuned:
+      return fmt::format("its margin is not tuned yet, so running replicas stay unless they are clearly spare; {}",
+                         enough());
     case Cause::kNoLoad:
       return "there is no load to decide on";
     case Cause::kReadingHistory:

@@ -94,11 +94,12 @@ struct Observation {
   std::optional<Cause> doubt;       // Why the load is not to be trusted with a scale-down.
   std::optional<double> projected;  // Holt's projection of the next evaluation's load.
   std::optional<Tuning> tuning;
-  EventEffect events;                 // Now or within the lead.
-  std::optional<double> event_load;   // What their factor makes of the ordinary load.
-  Duration lag{};                     // The load is that of this long ago.
-  double unseen = 0;                  // What the terms that are missing from its sum are thought to carry.
-  std::optional<double> unconfirmed;  // A rise from the load to this, which may be a wrong sample.
+  EventEffect events;                  // Now or within the lead.
+  std::optional<double> event_load;    // What their factor makes of the ordinary load.
+  Duration lag{};                      // The load is that of this long ago.
+  double unseen = 0;                   // What the terms that are missing from its sum are thought to carry.
+  std::optional<double> unconfirmed;   // A rise from the load to this, which may be a wrong sample.
+  std::optional<double> untuned_load;  // Tuning is yet to come, and running replicas stay for this. It may be infinite.
 };
 
 }  // namespace foresail

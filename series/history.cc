@@ -36,17 +36,18 @@ void History::Set(StepIndex step, float value) {
 }
 
 void History::Copy(StepIndex first, std::span<float> out) const {
-  std::fill(out.begin(), out.end(), kGap);
   const StepIndex last = std::min(end_, first + std::ssize(out));
+  if (first < begin_ || last < first + std::ssize(out)) std::fill(out.begin(), out.end(), kGap);
+  PackedBlock::Values
+      block;  // NOLINT(cppcoreguidelines-pro-type-member-init): zeroing it would take as long as filling it.
   for (StepIndex step = std::max(first, begin_); step < last;) {
-    const std::int64_t period = step < exact_begin_ ? kBlock : std::ssize(exact_);
-    const auto run = out.subspan(step - first, std::min(last - step, period - (step & (period - 1))));
-    if (step < exact_begin_) {
-      packed_[PackedSlot(step)].Unpack(PlaceInBlock(step), run);
-    } else {
-      std::copy_n(&exact_[ExactSlot(step)], run.size(), run.begin());
-    }
-    step += std::ssize(run);
+    const bool is_packed = step < exact_begin_;
+    if (is_packed) packed_[PackedSlot(step)].Unpack(block);
+    const auto rest = is_packed ? std::span<const float>(block).subspan(PlaceInBlock(step))
+                                : std::span(exact_).subspan(ExactSlot(step));
+    const std::int64_t count = std::min(last - step, std::ssize(rest));
+    std::copy_n(rest.begin(), count, &out[step - first]);
+    step += count;
   }
 }
 
@@ -57,7 +58,7 @@ std::size_t History::PackedSlot(StepIndex step) const {
 
 float History::PackedAt(StepIndex step) const {
   float value = kGap;
-  packed_[PackedSlot(step)].Unpack(PlaceInBlock(step), {&value, 1});
+  Copy(step, {&value, 1});
   return value;
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "series/series.h"
+#include "series/vectorised.h"
 
 namespace foresail {
 namespace {
@@ -44,15 +45,17 @@ PackedBlock::PackedBlock(Values values) {
   });
 }
 
-void PackedBlock::Unpack(std::size_t first, std::span<float> out) const {
-  const auto codes = std::span(codes_).subspan(first, out.size());
-  // With the members copied and no branch, the loop is vectorised.
-  std::transform(codes.begin(), codes.end(), out.begin(),
-                 [least = least_bits_, per_level = bits_per_level_, lift = lift_](std::int32_t code) {
-                   const std::int32_t level = least + (code - kLeastCode) * per_level;
-                   const std::int32_t special = code == kGapCode ? std::bit_cast<std::int32_t>(kGap) : 0;
-                   return std::bit_cast<float>(code < kLeastCode ? special : level) - lift;
-                 });
+// All at once, as a loop of a fixed length with no branch is quicker than one over a part.
+FORESAIL_VECTORISED void PackedBlock::Unpack(std::span<float, kSize> out) const {
+  const std::int32_t per_level = bits_per_level_;
+  const std::int32_t least = least_bits_;
+  const float lift = lift_;
+#pragma omp simd
+  for (std::size_t i = 0; i < kSize; ++i) {
+    const std::int32_t code = codes_[i];
+    const std::int32_t level = code < kLeastCode ? 0 : least + (code - kLeastCode) * per_level;
+    out[i] = std::bit_cast<float>(level | (code == kGapCode ? std::bit_cast<std::int32_t>(kGap) : 0)) - lift;
+  }
 }
 
 }  // namespace foresail

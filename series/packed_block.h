@@ -17,8 +17,7 @@ class PackedBlock {
   PackedBlock() = default;  // All gaps.
   explicit PackedBlock(Values values);
 
-  // Fills `out` with the values from `first` on.
-  void Unpack(std::size_t first, std::span<float> out) const;
+  void Unpack(std::span<float, kSize> out) const;
 
   void Persist(auto& archive) { archive(codes_, least_bits_, bits_per_level_, lift_); }
 

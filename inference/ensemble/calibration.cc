@@ -19,6 +19,9 @@ constexpr std::array<UpperBound, 2> kUpperBounds{{{&Band::p90, 0.1F, 0.015F}, {&
 constexpr float kLeastMultiple = 0.25F;
 constexpr float kGreatestMultiple = 20;
 
+// std::lerp has branches, which here took most of the time.
+float Mix(float a, float b, float share_of_b) { return a + share_of_b * (b - a); }
+
 }  // namespace
 
 Calibration::Calibration(const ForecastSettings& settings)
@@ -43,10 +46,9 @@ void Calibration::Apply(TimeOfDay origin, float trust, std::span<Distribution> d
     const float median = distributions[ahead].median();
     float below = 0;
     for (std::size_t i = 0; float& load : distributions[ahead].loads) {
-      const float margin = std::lerp(kUsualSpread.loads[i] * errors[ahead], load - median, trust);
+      const float margin = Mix(kUsualSpread.loads[i] * errors[ahead], load - median, trust);
       const auto [of_p90, of_p99] = multiples_[ahead];
-      load = below =
-          std::max(below, median + margin * std::lerp(of_p90, of_p99, std::clamp(PlaceInTail(i++), 0.0F, 1.0F)));
+      load = below = std::max(below, median + margin * Mix(of_p90, of_p99, std::clamp(PlaceInTail(i++), 0.0F, 1.0F)));
     }
   }
 }

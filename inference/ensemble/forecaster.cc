@@ -122,6 +122,8 @@ const Forecast* Forecaster::Latest() const { return latest_ ? &issued_[SlotOf(*l
 std::optional<Band> Forecaster::Foreseen(Timestamp time, Duration notice) const {
   const auto steps = std::min<std::int64_t>(StepsIn(notice, step_) + 1, horizon_);
   const StepIndex wanted = StepAt(time, step_) - steps;
+  if (const Forecast& usual = issued_[SlotOf(wanted)].forecast; usual.origin == wanted && !usual.bands.empty())
+    return usual.At(time);
   const Forecast* best = nullptr;  // After a gap there is none from just then, but an older one may be left.
   for (const Issued& issued : issued_) {
     const StepIndex origin = issued.forecast.origin;

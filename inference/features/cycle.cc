@@ -1,10 +1,11 @@
 #include "inference/features/cycle.h"
 
-#include <Eigen/Core>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include "inference/features/sums.h"
+#include "series/vectorised.h"
 
 namespace foresail {
 namespace {
@@ -30,10 +31,11 @@ std::vector<float> TamedChanges(const History& load, StepIndex end) {
 
 }  // namespace
 
-Duration FindCycle(const History& load, Duration step, StepIndex end) {
+FORESAIL_VECTORISED Duration FindCycle(const History& load, Duration step, StepIndex end) {
   const std::vector<float> changes = TamedChanges(load, end);
-  const Eigen::Map<const Eigen::VectorXf> all(changes.data(), std::ssize(changes));
-  const auto covariance = [&](std::int64_t lag) { return all.tail(all.size() - lag).dot(all.head(all.size() - lag)); };
+  const auto covariance = [&](std::int64_t lag) {
+    return Dot(std::span(changes).subspan(lag), std::span(changes).first(changes.size() - lag));
+  };
   const auto longest = std::min<std::int64_t>(
       {kLongestPeriod, std::chrono::hours(12) / step, std::ssize(changes) / (2 * kTurnsCompared)});
   Duration cycle = kDefaultCycle;

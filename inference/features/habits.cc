@@ -73,19 +73,20 @@ class Agreement {
   double missed_ = 0;
 };
 
-std::array<float, Habits::kFiguresOfSeason> SkillOf(const Season& season, const Variates& series, Duration step,
-                                                    StepIndex end, std::span<const float> loads) {
-  Agreement close;
-  Agreement far;
+void MeasureSkills(const Variates& series, Duration step, StepIndex end, std::span<const float> loads, Habits& habits) {
+  std::array<Agreement, Habits::kSeasons> close;
+  std::array<Agreement, Habits::kSeasons> far;
   for (; loads.size() >= SeasonPath::kLength; end -= SeasonPath::kLength) {
-    const SeasonPath path = TraceSeason(season, {&series, end - 1 - SeasonPath::kFuture}, step, 0);
-    if (path.turns > 0) {
-      close.Add(loads.last(SeasonPath::kLength), path.usual, 1);
-      far.Add(loads.last(SeasonPath::kLength), path.usual, 6);
+    const SeasonPaths paths = TraceSeasons({&series, end - 1 - SeasonPath::kFuture}, step, 0);
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      if (paths[i].turns == 0) continue;
+      close[i].Add(loads.last(SeasonPath::kLength), paths[i].usual, 1);
+      far[i].Add(loads.last(SeasonPath::kLength), paths[i].usual, 6);
     }
     loads = loads.first(loads.size() - SeasonPath::kLength);
   }
-  return {close.Correlation(), far.Correlation(), far.Explained()};
+  for (std::size_t i = 0; i < close.size(); ++i)
+    habits.skills[i] = {close[i].Correlation(), far[i].Correlation(), far[i].Explained()};
 }
 
 }  // namespace
@@ -96,8 +97,7 @@ Habits MeasureHabits(const Variates& series, Duration step, StepIndex end) {
   Habits habits;
   for (std::size_t i = 0; i < habits.moves.size(); ++i) habits.moves[i] = MeanMove(loads, Habits::kLags[i]);
   habits.tails = TailsOf(loads, habits.usual_move());
-  const auto seasons = SeasonsTraced(series);
-  for (std::size_t i = 0; i < seasons.size(); ++i) habits.skills[i] = SkillOf(seasons[i], series, step, end, loads);
+  MeasureSkills(series, step, end, loads, habits);
 
   std::erase_if(loads, [](float load) { return std::isnan(load); });
   if (loads.empty()) return {};

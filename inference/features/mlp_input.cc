@@ -4,6 +4,10 @@
 #include <numbers>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
+
+#include "inference/features/sums.h"
+#include "series/vectorised.h"
 
 namespace foresail {
 namespace {
@@ -23,21 +27,17 @@ constexpr std::size_t kMoveLag = Habits::kLags.front();
 constexpr float kFarthestLevel = 30;
 constexpr float kLargestValue = 1e5;
 
-float Mean(Values values) { return std::reduce(values.begin(), values.end()) / static_cast<float>(values.size()); }
-
-float MeanMove(Values values, std::size_t lag) {
-  if (values.size() <= lag) return 0;
-  const float sum =
-      std::transform_reduce(values.begin() + static_cast<std::ptrdiff_t>(lag), values.end(), values.begin(), 0.0F,
-                            std::plus{}, [](float a, float b) { return std::abs(a - b); });
-  return sum / static_cast<float>(values.size() - lag);
-}
-
+// Unlike a partial sort, counting has no branch to mispredict. Each value that is tried narrows the range to try.
 float Median(Values values) {
-  std::array<float, kWindow> copy{};
-  auto* const end = std::copy(values.begin(), values.end(), copy.data());
-  std::nth_element(copy.data(), &copy[values.size() / 2], end);
-  return copy[values.size() / 2];
+  float too_low = -std::numeric_limits<float>::infinity();
+  float median = std::numeric_limits<float>::infinity();
+  for (const float tried : values) {
+    if (tried <= too_low || tried >= median) continue;
+    int not_above = 0;
+    for (const float value : values) not_above += value <= tried ? 1 : 0;
+    (not_above > std::ssize(values) / 2 ? median : too_low) = tried;
+  }
+  return median;
 }
 
 MlpInput::Smoothings SmoothingsOf(Values past) {
@@ -60,33 +60,61 @@ class Writer {
  public:
   explicit Writer(std::span<float> row) : rest_(row) {}
 
-  void Add(float value) {
-    if (rest_.empty()) throw std::logic_error("the MLP's input has outgrown its row");
-    rest_.front() = value;
-    rest_ = rest_.subspan(1);
-  }
-  void Add(Values values) {
-    for (const float value : values) Add(value);
-  }
+  void Add(float value) { Take(1).front() = value; }
+  void Add(Values values) { std::ranges::copy(values, Take(values.size()).begin()); }
   // Of a size that is about 1 in the origin's units.
   void AddLog(float size) { Add(std::log(size + 0.02F)); }
 
  private:
+  std::span<float> Take(std::size_t count) {
+    if (rest_.size() < count) throw std::logic_error("the MLP's input has outgrown its row");
+    return std::exchange(rest_, rest_.subspan(count)).first(count);
+  }
+
   std::span<float> rest_;
+};
+
+// What the clock says of a step. The origins of a batch have most of their steps in common, so it remembers some.
+class ClockFeatures {
+ public:
+  explicit ClockFeatures(Duration step) : step_(step) { times_.fill(Duration::min()); }
+
+  Values At(StepIndex step, Duration offset) {
+    const Duration time = StartOf(step, step_).time_since_epoch() + offset;
+    const std::size_t slot = static_cast<std::uint64_t>(step) % kSlots;
+    if (std::exchange(times_[slot], time) == time) return features_[slot];
+    Writer row(features_[slot]);
+    // Jobs start at round times.
+    for (const Duration round : {5min, 30min, 60min}) row.Add(time % round < step_ ? 1 : 0);
+    for (const Duration period : {1h, 24h}) {
+      const auto angle = static_cast<float>(2 * std::numbers::pi * Seconds(time % period) / Seconds(period));
+      row.Add(std::array{std::sin(angle), std::cos(angle)});
+    }
+    return features_[slot];
+  }
+
+ private:
+  static constexpr std::size_t kSlots = 2 * std::size_t{MlpInput::kStretch};
+
+  Duration step_;
+  std::array<Duration, kSlots> times_{};
+  std::array<std::array<float, 7>, kSlots> features_{};
 };
 
 // The load and its seasons at one origin, in that origin's units.
 class Scene {
  public:
   Scene(const ForecastSettings& settings, Origin origin, int stretch)
-      : origin_(origin), step_(settings.step), skipped_(stretch * MlpInput::kStretch) {
+      : origin_(origin),
+        step_(settings.step),
+        skipped_(stretch * MlpInput::kStretch),
+        paths_(TraceSeasons(origin, step_, skipped_)) {
     origin.series->load.Copy(origin.step + 1 - std::ssize(loads_), loads_);
     known_ = origin.CopyWindow(std::span(loads_).last(kWindow));
     BridgeGaps(loads_);
-    const auto seasons = SeasonsTraced(*origin.series);
-    for (std::size_t i = 0; i < seasons.size(); ++i) paths_[i] = TraceSeason(seasons[i], origin, step_, skipped_);
     scale_ = {loads_.back(), Unit()};
     Rescale();
+    for (std::size_t i = 0; i < paths_.size(); ++i) levels_of_seasons_[i] = Mean(PastOf(paths_[i]).last(4));
   }
 
   MlpInput::Ingredients Ingredients() const {
@@ -125,22 +153,19 @@ class Scene {
     return changes;
   }
 
-  void DescribeStep(int step, Writer& row) const {
+  void DescribeStep(int step, ClockFeatures& clock, Writer& row) const {
     const std::size_t at = SeasonPath::kPast + step;
-    for (const SeasonPath& path : paths_) {
+    for (std::size_t i = 0; i < paths_.size(); ++i) {
+      const SeasonPath& path = paths_[i];
       const float usual = path.usual[at];
-      row.Add(std::array{usual - Mean(PastOf(path).last(4)), usual - path.usual[at - 1], path.usual[at + 1] - usual,
-                         path.highest[at] - usual, usual - path.lowest[at]});
+      for (const float feature : {usual - levels_of_seasons_[i], usual - path.usual[at - 1], path.usual[at + 1] - usual,
+                                  path.highest[at] - usual, usual - path.lowest[at]}) {
+        row.Add(feature);
+      }
     }
     for (int one = 0; one < MlpInput::kStretch; ++one) row.Add(one == step ? 1 : 0);
     row.Add(std::log(static_cast<float>(1 + skipped_ + step)) - 1.5F);
-    // Jobs start at round times.
-    const Duration time = StartOf(origin_.step + 1 + skipped_ + step, step_).time_since_epoch() + clock_offset_;
-    for (const Duration round : {5min, 30min, 60min}) row.Add(time % round < step_ ? 1 : 0);
-    for (const Duration period : {1h, 24h}) {
-      const auto angle = static_cast<float>(2 * std::numbers::pi * Seconds(time % period) / Seconds(period));
-      row.Add(std::array{std::sin(angle), std::cos(angle)});
-    }
+    row.Add(clock.At(origin_.step + 1 + skipped_ + step, clock_offset_));
   }
 
  private:
@@ -232,7 +257,8 @@ class Scene {
   Duration clock_offset_ = origin_.series->clock.OffsetAt(StartOf(origin_.step, step_));
   std::array<float, kCoarseSpans * kCoarseSpan> loads_{};
   std::size_t known_ = 0;  // Of the window: a young series has not filled it.
-  std::array<SeasonPath, MlpInput::kSeasons> paths_;
+  SeasonPaths paths_;
+  std::array<float, MlpInput::kSeasons> levels_of_seasons_{};  // At the origin.
   Scale scale_;
 };
 
@@ -250,13 +276,14 @@ void SummariseInput(const History& input, StepIndex origin, std::span<float> out
 
 int MlpInput::SummarySize(int inputs) { return kSummaryOfLoad + inputs * kInputStepsRead; }
 
-void MlpInput::Read(const ForecastSettings& settings, std::span<const Origin> origins, int stretch,
-                    std::span<const int> steps) {
+FORESAIL_VECTORISED void MlpInput::Read(const ForecastSettings& settings, std::span<const Origin> origins, int stretch,
+                                        std::span<const int> steps) {
   const std::size_t summary_size = SummarySize(settings.inputs);
   summaries_.assign(origins.size() * summary_size, 0);
   steps_.resize(origins.size() * steps.size() * kStepSize);
   ingredients_.clear();
   changes_.clear();
+  ClockFeatures clock(settings.step);
   for (const Origin& origin : origins) {
     const Scene scene(settings, origin, stretch);
     const auto summary = std::span(summaries_).subspan(ingredients_.size() * summary_size, summary_size);
@@ -267,7 +294,7 @@ void MlpInput::Read(const ForecastSettings& settings, std::span<const Origin> or
     }
     for (const int step : steps) {
       Writer row{std::span(steps_).subspan(changes_.size() * kStepSize, kStepSize)};
-      scene.DescribeStep(step, row);
+      scene.DescribeStep(step, clock, row);
       changes_.push_back(scene.ChangesUntil(step));
     }
   }

@@ -21,14 +21,9 @@ struct SeasonPath {
   Row lowest{};
 };
 
-// The future starts `skipped` steps after the origin's next.
-SeasonPath TraceSeason(const Season& season, Origin origin, Duration step, int skipped);
+using SeasonPaths = std::array<SeasonPath, Habits::kSeasons>;
 
-// The seasons that the MLP reads. Few turns follow a change soon, and many average the noise away.
-inline std::array<Season, Habits::kSeasons> SeasonsTraced(const Variates& series) {
-  using namespace std::chrono_literals;
-  return {
-      {{24h, 14}, {24h, 3}, kYesterday, {24h, 6, true}, kUsualWeek, {series.cycle, 3}, {series.cycle, 12}, {1h, 30}}};
-}
+// The seasons that the MLP reads. The future starts `skipped` steps after the origin's next.
+SeasonPaths TraceSeasons(Origin origin, Duration step, int skipped);
 
 }  // namespace foresail

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "series/vectorised.h"
+
 namespace foresail {
 
 Variates::Variates(std::int64_t history_steps, std::int64_t window_steps, int input_count)
@@ -47,10 +49,11 @@ std::size_t Origin::CopyWindow(std::span<float> out) const {
   return out.end() - first;
 }
 
-bool BridgeGaps(std::span<float> values) {
+FORESAIL_VECTORISED bool BridgeGaps(std::span<float> values) {
   // Unlike a search, a count is vectorised.
-  if (std::count_if(values.begin(), values.end(), [](float value) { return std::isnan(value); }) == 0)
-    return !values.empty();
+  int gaps = 0;
+  for (const float value : values) gaps += std::isnan(value) ? 1 : 0;
+  if (gaps == 0) return !values.empty();
   std::int64_t last = -1;
   for (std::int64_t i = 0; i < std::ssize(values); ++i) {
     if (std::isnan(values[i])) continue;

@@ -29,7 +29,7 @@ class MlpModel final : public Model {
       std::iota(steps.begin(), steps.end(), 0);
       input.Read(settings_, windows.origins(), first / MlpInput::kStretch, steps);
       const auto outputs =
-          mlp.Forward(fine_tuned_ ? *fine_tuned_ : PretrainedMlp(), input.summaries(), input.steps(), steps);
+          mlp.Predict(fine_tuned_ ? *fine_tuned_ : PretrainedMlp(), input.summaries(), input.steps(), steps);
       for (std::size_t row = 0; row < input.changes().size(); ++row) {
         const std::size_t origin = row / steps.size();
         const MlpInput::Ingredients& ingredients = input.ingredients()[origin];

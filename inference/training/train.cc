@@ -13,6 +13,7 @@ constexpr std::size_t kRidgeOrigins = 12288;
 // Of about 3,000 steps. From fewer the MLP unlearns more than it learns, though only so can it come to use inputs.
 constexpr std::size_t kLeastToFineTune = 2000;
 constexpr Schedule kFineTuning{.updates = 300, .peak_rate = 1e-3F};
+constexpr Schedule kRefreshing{.updates = 100, .peak_rate = 1e-3F};  // The last training has seen most of the history.
 constexpr Schedule kFromNothing{.updates = 900, .peak_rate = 2e-3F};
 
 std::vector<float> TrainRidge(const TrainingJob& job, const Examples& examples) {
@@ -23,13 +24,15 @@ std::vector<float> TrainRidge(const TrainingJob& job, const Examples& examples) 
   return FitRidge(job.settings, origins);
 }
 
-std::vector<float> TrainMlp(const TrainingJob& job, const Examples& examples, const std::stop_token& stop) {
+std::vector<float> TrainMlp(const TrainingJob& job, const Examples& examples, std::int64_t steps,
+                            const std::stop_token& stop) {
   if (examples.training.size() < kLeastToFineTune && job.settings.inputs == 0) return {};
   const std::vector<float> pretrained = PretrainedMlpFor(job.settings.inputs);
   const auto learner = MakeMlpLearner(job.settings.inputs);
   FineTuning tuning(*learner, job, examples, pretrained);
   if (job.previous && !job.previous->mlp.empty()) tuning.Consider(job.previous->mlp);
-  tuning.Run(kFineTuning, stop);
+  const bool goes_on = job.previous && 2 * job.previous->steps > steps;
+  tuning.Run(goes_on ? kRefreshing : kFineTuning, stop);
   return tuning.best() == pretrained ? std::vector<float>{} : tuning.best();
 }
 
@@ -62,7 +65,7 @@ std::optional<Trained> Train(const TrainingJob& job, const std::stop_token& stop
   }
   const Examples examples = SplitExamples(job.settings, job.series);
   if (UsesRidge(job.settings.model)) trained.ridge = TrainRidge(job, examples);
-  if (UsesMlp(job.settings.model)) trained.mlp = TrainMlp(job, examples, stop);
+  if (UsesMlp(job.settings.model)) trained.mlp = TrainMlp(job, examples, trained.steps, stop);
   if (UsesTransformer(job.settings.model)) {
     trained.transformer = TrainTransformer(job, examples, stop);
     trained.transformer_horizon = TransformerForm(job.settings).horizon;

@@ -67,7 +67,8 @@ void Backend::Apply(Config config) {
       ++unchanged;
     } else {
       rules.push_back(std::make_shared<LiveRule>(std::move(rule), source_, surroundings_.clock,
-                                                 surroundings_.storage.get(), goals_, Lineage{server, shard_, old}));
+                                                 surroundings_.storage.get(), goals_,
+                                                 Lineage{server, shard_, old, config.rules.size() > Engine::kFew}));
     }
   }
   spdlog::info("loaded {}: rules={} unchanged={}", config_file_.string(), rules.size(), unchanged);

@@ -20,12 +20,13 @@ LiveRule::LiveRule(RuleConfig config, std::shared_ptr<SeriesSource> source, Cloc
       clock_(std::move(clock), config_->interval),
       storage_(storage),
       basis_(BasisOf(*config_, lineage.server, lineage.shard)),
+      is_one_of_many_(lineage.is_one_of_many),
       goals_(goals),
       source_(std::move(source)),
       reader_(*config_, source_, lineage.shard),
       predecessor_(std::move(lineage.predecessor)),
       loader_(*config_, reader_, std::bind_front(&LiveRule::Record, this)),
-      engine_(std::make_unique<Engine>(config_->engine)),
+      engine_(NewEngine()),
       progress_{.basis = basis_} {
   if (predecessor_ && LearnAlike(predecessor_->config(), *config_)) training_.result = predecessor_->trained();
   if (storage_) ConsiderModels("--storage.path", [&] { return storage_->LoadModels(*config_); });
@@ -118,9 +119,15 @@ void LiveRule::Abstain(Timestamp now) {
   Publish(std::move(snapshot));
 }
 
+std::unique_ptr<Engine> LiveRule::NewEngine() const {
+  auto engine = std::make_unique<Engine>(config_->engine);
+  if (is_one_of_many_) engine->NoteCompany();
+  return engine;
+}
+
 // As after a restart.
 void LiveRule::StartAfresh() {
-  engine_ = std::make_unique<Engine>(config_->engine);
+  engine_ = NewEngine();
   loader_.Seek({});
   progress_ = {.basis = basis_};
   ++generation_;
@@ -128,7 +135,7 @@ void LiveRule::StartAfresh() {
   history_in_step_ = history_read_ = source_answers_ = false;
 }
 
-bool LiveRule::CatchUp(const std::stop_token& stop) {
+bool LiveRule::CatchUp(const std::stop_token& stop, bool others_wait) {
   std::unique_lock history(history_mutex_);
   std::unique_lock lock(engine_mutex_);
   const Timestamp now = clock_.Now();
@@ -141,15 +148,21 @@ bool LiveRule::CatchUp(const std::stop_token& stop) {
   }
   history.unlock();
   if (evaluating_) return false;
-  if (const SlowWork work = engine_->ListSlowWork(now); !work.tasks.empty()) {
-    const Stopwatch stopwatch;
-    RunSideBySide(work.tasks, SpareCpus(),
-                  [&] { return evaluating_ || stop.stop_requested() || stopwatch.Seconds() > kSecondsOfSlowWork; });
-    evaluation_owed_ = evaluation_owed_ || work.has_catching_up;
-    return true;
-  }
+  if (Work(engine_->ListSlowWork(now), stop)) return true;
+  if (evaluation_owed_ && !is_warming_up_) EvaluateAt(clock_.Now(), stop);
+  is_warming_up_ = !others_wait && Work(engine_->ListWarmUps(now), stop);
+  if (is_warming_up_) return true;
   if (evaluation_owed_) EvaluateAt(clock_.Now(), stop);
   return false;
+}
+
+// Does some of it, and returns whether there was any.
+bool LiveRule::Work(const SlowWork& work, const std::stop_token& stop) {
+  const Stopwatch stopwatch;
+  RunSideBySide(work.tasks, SpareCpus(),
+                [&] { return evaluating_ || stop.stop_requested() || stopwatch.Seconds() > kSecondsOfSlowWork; });
+  evaluation_owed_ = evaluation_owed_ || work.has_catching_up;
+  return !work.tasks.empty();
 }
 
 // Reads one slice, and returns whether it could.

@@ -22,6 +22,7 @@ struct Lineage {
   std::string server;  // Any text that tells one source of data from another.
   Shard shard;
   std::shared_ptr<LiveRule> predecessor;  // Its work must be cancelled before ours begins.
+  bool is_one_of_many = false;
 };
 
 // One rule, run against a source. It never sleeps, and no thread outlives a call: its caller says when to do what.
@@ -41,7 +42,8 @@ class LiveRule {
 
   // Does a short piece of the work that an evaluation does not wait for: loading history, and the engine's slow work.
   // Evaluations go on meanwhile. Returns false once there is none that can be done before the next evaluation.
-  bool CatchUp(const std::stop_token& stop = {});
+  // While `others_wait` for their first forecasts, it leaves the full warm-ups for later.
+  bool CatchUp(const std::stop_token& stop = {}, bool others_wait = false);
 
   // Trains and stores the models if that is due, and returns whether it was. Evaluations go on meanwhile.
   bool TrainIfDue(const std::stop_token& stop = {});
@@ -74,7 +76,9 @@ class LiveRule {
   void NoteStorageFailure();
   void EvaluateAt(Timestamp now, const std::stop_token& stop);
   void Abstain(Timestamp now);
+  std::unique_ptr<Engine> NewEngine() const;
   void StartAfresh();
+  bool Work(const SlowWork& work, const std::stop_token& stop);
   bool LoadHistory(Timestamp now, const std::stop_token& stop);
   void ReadOpenStep(Timestamp now, const std::stop_token& stop);
   void Record(const Labels& labels, StepIndex first, std::span<const StepSample> samples);
@@ -86,6 +90,7 @@ class LiveRule {
   ClockWatch clock_;
   Storage* const storage_;
   const Basis basis_;
+  const bool is_one_of_many_;
   GoalBoard& goals_;
 
   CountingSource source_;
@@ -110,6 +115,7 @@ class LiveRule {
   bool history_read_ = false;  // Written under both mutexes, so either will do to read it.
   bool source_answers_ = false;
   bool evaluation_owed_ = false;  // Catching up has changed what an evaluation would say.
+  bool is_warming_up_ = false;    // Then the regular evaluations will do, until the last warm-up is over.
   RuleLog log_;
 
   mutable std::mutex shared_mutex_;  // Held only briefly.

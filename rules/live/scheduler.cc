@@ -51,6 +51,7 @@ struct Scheduler::Entry {
   Lane evaluation{.due = steady_clock::now()};
   Lane catch_up;
   bool started = false;
+  bool has_caught_up = false;  // Once, or has failed to.
 };
 
 // Work that may begin at a time.
@@ -132,13 +133,17 @@ void Scheduler::Perform(const Turn& turn, std::unique_lock<std::mutex>& lock) {
     ++idle_workers_;
   }
   NoteChange();
+  const bool others_wait = !evaluating && !std::ranges::all_of(entries_, &Entry::has_caught_up);
 
   lock.unlock();
   if (evaluating) entry.rule->Evaluate(entry.cancel.get_token(), missed);
-  const bool catch_up = evaluating || entry.rule->CatchUp(entry.cancel.get_token());
+  const bool catch_up = evaluating || entry.rule->CatchUp(entry.cancel.get_token(), others_wait);
   lock.lock();
 
   if (catch_up) entry.catch_up.due = std::min(entry.catch_up.due, steady_clock::now());
+  if (!catch_up && !std::exchange(entry.has_caught_up, true) && std::ranges::all_of(entries_, &Entry::has_caught_up)) {
+    for (const auto& one : entries_) one->catch_up.due = steady_clock::now();
+  }
   lane.busy_since.reset();
   ++idle_workers_;
 }

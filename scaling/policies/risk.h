@@ -10,6 +10,8 @@ namespace foresail {
 // taken to be late.
 class Risk {
  public:
+  static constexpr std::size_t kLevels = 40;
+
   // Past its last quantile, `peak` is taken to thin out exponentially, up to `highest`.
   Risk(const Distribution& peak, double highest);
 
@@ -17,8 +19,6 @@ class Risk {
   double CheapestLevel(double price) const;
 
  private:
-  static constexpr std::size_t kLevels = 40;
-
   std::array<double, kLevels> levels_{};  // Each is passed less often than the one before, by the same factor.
   std::array<double, kLevels> late_{};
 };

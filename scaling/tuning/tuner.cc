@@ -88,7 +88,7 @@ void Tuner::Follow(const Policy& policy, Observation seen, Duration startup) {
     if (i == 0 || tactic.margin != tactics_[i - 1].margin) wish = wish_of(tactic.margin);
     wish.hold = tactic.hold;
     // With a minimum of 0, an idle pod is to go.
-    wish.floor = std::max(for_event, workload.min > 0 ? size(tactic.floor * typical) : 0);
+    wish.floor = std::max(for_event, workload.min > 0 && tactic.floor > 0 ? size(tactic.floor * typical) : 0);
     shadows_[i].Follow(wish, end, startup);
     if (i == best_) quick_start_.Follow(wish, end, 0s);
   }

@@ -1,7 +1,7 @@
 foresail_library(fuzz_targets
-  SOURCES files.cc wire.cc ../remote_read/wire_encoder.cc
-  USES exporter
-  PRIVATE fmt::fmt)
+  SOURCES files.cc state.cc wire.cc ../remote_read/wire_encoder.cc
+  USES exporter kubernetes
+  PRIVATE fmt::fmt PkgConfig::RE2)
 target_compile_options(foresail_fuzz_targets PRIVATE -O1)
 target_compile_definitions(foresail_fuzz_targets PRIVATE FORESAIL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -8,9 +8,11 @@
 #include <bit>
 #include <cmath>
 
+#include "exporter/status/filter.h"
 #include "inference/training/model_file.h"
 #include "io/text.h"
 #include "io/trace/trace.h"
+#include "kubernetes/read/autoscalers.h"
 #include "placement/shortage.h"
 #include "placement/solve.h"
 #include "promql/inspect.h"
@@ -79,6 +81,29 @@ groups:
   - {name: pay, expr: b, scale: {policy: twin, slo: {latency: 1s, percentile: p99, service_time: 0.2}}}
 )";
 
+constexpr const char* kAutoscalers = R"(apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: {name: web, namespace: shop}
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  minReplicas: 2
+  maxReplicas: 9
+  metrics:
+  - {type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 50}}}
+  - {type: Pods, pods: {metric: {name: rps}, target: {type: AverageValue, averageValue: 500m}}}
+  behavior: {scaleDown: {stabilizationWindowSeconds: 60, policies: [{type: Pods, value: 1, periodSeconds: 60}]}}
+---
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: {name: mail}
+spec:
+  scaleTargetRef: {name: mail}
+  triggers:
+  - {type: prometheus, metadata: {serverAddress: "http://127.0.0.1:1", query: rate_of_a, threshold: "5"}}
+  - {type: kafka, metadata: {consumerGroup: g, topic: t, lagThreshold: "10"}}
+  - {type: cron, metadata: {timezone: Europe/Paris, start: 0 8 * * 1-5, end: "30 */6 * * mon,fri", desiredReplicas: "4"}}
+)";
+
 std::filesystem::path Save(const std::string& bytes) {
   static const ScratchFolder folder;
   return folder.Write("input", bytes);
@@ -140,6 +165,17 @@ bool AcceptsProblem(const std::string& text) {
   return live || plain;
 }
 
+bool AcceptsAutoscalers(const std::string& text) {
+  return PassesWithout<InputError>(
+      [&] { Ensure(!ReadAutoscalers(Save(text), "default").autoscalers.empty(), "some"); });
+}
+
+bool AcceptsFilter(const std::string& text) {
+  static const RuleSnapshot rule{.config = std::make_shared<RuleConfig>(RuleConfig{.name = "requests"})};
+  static const SeriesStatus series{.labels = {{"app", "web"}}};
+  return Filter(text).Matches({rule, &series});
+}
+
 bool AcceptsTrace(const std::string& text) {
   return PassesWithout<InputError>([&] {
     const std::vector<Trace::Sample> samples = ReadTrace(Save(text), {.timezone = "Europe/Paris"}).samples;
@@ -171,23 +207,27 @@ bool AcceptsModel(const std::string& bytes) {
 }  // namespace
 
 std::vector<Target> FileTargets() {
-  return {{"selectors",
-           AcceptsSelector,
-           {R"(sum by (app) (rate(a_total{app=~"w.*", b!='\x41\u00e9', "c.d"!~`x`}[1m30s])) # note)",
-            "max(increase(a[5m])) without (pod)", "avg_over_time((a / 2)[1h:5m] offset -1d) > bool 1e3"}},
-          {"durations", AcceptsDuration, {"1y2w3d4h5m6s7ms", "2026-11-27T09:30:15.25+01:00", "1767571200.5"}},
-          {"rule_files", AcceptsRuleFile, {kRuleFile}},
-          {"problem_files", AcceptsProblem, {kProblemFile, kLiveProblemFile}},
-          {"traces",
-           AcceptsTrace,
-           {"t,v\n1706706000,35.5\n1706706060,NaN\n1706706120,1.2e3\n",
-            "\ufeffsep=;\r\nShop\r\nZeit;Last\r\n27.10.2024 02:30;1.200,5\r\n27.10.2024 02:30;7,5\r\n",
-            ",date,time,v\n0,1/31/24,1:00 PM,\"1.5 K req/s\"\n1,1/31/24,1:01 PM,2 req/s\n",
-            "31 Jan 2024 13:00:00.5 UTC|45%\n2024-01-31T14:01:00+01:00|7%\n"}},
-          {"model_files",
-           AcceptsModel,
-           {EncodeModelFile({{.settings = {ModelKind::kHolt, 1min, 16, 0}, .steps = 9}, 1}),
-            ReadFile(FORESAIL_SOURCE_DIR "/tests/inference/fixtures/v1.model", kLargestModelFile)}}};
+  return {
+      {"selectors",
+       AcceptsSelector,
+       {R"(sum by (app) (rate(a_total{app=~"w.*", b!='\x41\u00e9', "c.d"!~`x`}[1m30s])) # note)",
+        "max(increase(a[5m])) without (pod)", "avg_over_time((a / 2)[1h:5m] offset -1d) > bool 1e3"}},
+      {"durations", AcceptsDuration, {"1y2w3d4h5m6s7ms", "2026-11-27T09:30:15.25+01:00", "1767571200.5"}},
+      {"rule_files", AcceptsRuleFile, {kRuleFile}},
+      {"autoscalers", AcceptsAutoscalers, {kAutoscalers}},
+      {"filters", AcceptsFilter, {R"(load{app=~"w.*", rule!='x'} Warming)"}},
+      {"problem_files", AcceptsProblem, {kProblemFile, kLiveProblemFile}},
+      {"traces",
+       AcceptsTrace,
+       {"t,v\n1706706000,35.5\n1706706060,NaN\n1706706120,1.2e3\n",
+        "\ufeffsep=;\r\nShop\r\nZeit;Last\r\n27.10.2024 02:30;1.200,5\r\n27.10.2024 02:30;7,5\r\n",
+        ",date,time,v\n0,1/31/24,1:00 PM,\"1.5 K req/s\"\n1,1/31/24,1:01 PM,2 req/s\n",
+        "31 Jan 2024 13:00:00.5 UTC|45%\n2024-01-31T14:01:00+01:00|7%\n",
+        R"({"status":"success","data":{"resultType":"matrix","result":[{"metric":{"a":"b"},"values":[[1706706000,"1"],[1706706060,"2"]]}]}})"}},
+      {"model_files",
+       AcceptsModel,
+       {EncodeModelFile({{.settings = {ModelKind::kHolt, 1min, 16, 0}, .steps = 9}, 1}),
+        ReadFile(FORESAIL_SOURCE_DIR "/tests/inference/fixtures/v1.model", kLargestModelFile)}}};
 }
 
 }  // namespace foresail::fuzz

@@ -17,11 +17,11 @@ struct Target {
 
 std::vector<Target> WireTargets();
 std::vector<Target> FileTargets();
+std::vector<Target> StateTargets();
 
 inline std::vector<Target> AllTargets() {
   std::vector<Target> all = WireTargets();
-  const std::vector<Target> files = FileTargets();
-  all.insert(all.end(), files.begin(), files.end());
+  for (const auto& more : {FileTargets(), StateTargets()}) all.insert(all.end(), more.begin(), more.end());
   return all;
 }
 

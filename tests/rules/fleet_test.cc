@@ -8,6 +8,8 @@
 namespace foresail {
 namespace {
 
+using namespace std::chrono_literals;
+
 class Fleet : public testing::Test, public Rig {
  protected:
   void AddSeries(int count) {
@@ -34,6 +36,65 @@ TEST_F(Fleet, AnEvaluationDoesNotWaitForCatchingUpAndNothingScalesDownBeforeItsO
   EXPECT_EQ(Series(19).desired, 9);
   CatchUp();
   EXPECT_EQ(CountReady(), 20);
+}
+
+class FirstStart : public Fleet {
+ protected:
+  // The first series has this load. `others_wait` puts its tuning off.
+  void StartAmongMany(const FakeSource::Values& load, double replicas) {
+    AddSeries(Engine::kFew + 1);
+    source->series["load"][{{"app", "0"}}] = load;
+    source->series["replicas"][{{"app", "0"}}] = Constant(replicas);
+    Start(kKeys);
+    for (int evaluation = 0; evaluation < 60; ++evaluation, now += 15s, rule->Evaluate()) {
+      while (rule->CatchUp({}, /*others_wait=*/true)) {
+      }
+    }
+  }
+
+  static constexpr std::string_view kKeys = "model: holt, history: 3d, scale: {capacity: 10, current: replicas}";
+};
+
+TEST_F(FirstStart, ForecastsAndLetsSpareReplicasGoBeforeItTunes) {
+  StartAmongMany(Constant(100), 50);
+  EXPECT_EQ(CountReady(), Engine::kFew + 1);
+  EXPECT_FALSE(Series().decision->tuning);
+  EXPECT_EQ(Series().desired, 15) << "at 70% of the capacity";
+  EXPECT_EQ(Series().decision->cause, Cause::kUntuned);
+  CatchUp();
+  EXPECT_TRUE(Series().decision->tuning);
+  EXPECT_EQ(Play(5min).back(), 11);
+}
+
+TEST_F(FirstStart, AddsNoReplicaForWantOfTuning) {
+  StartAmongMany(Constant(100), 12);
+  EXPECT_EQ(Series().desired, 12);
+}
+
+TEST_F(FirstStart, KeepsTheReplicasOfALoadThatNoReactiveRuleWouldServe) {
+  const auto surging = [](Timestamp t) { return (t - kMonday + 1h) % 110min < 3min ? 450 : 80; };
+  StartAmongMany(surging, 50);
+  EXPECT_EQ(Series().load, 80);
+  EXPECT_EQ(Series().desired, 50);
+}
+
+TEST_F(FirstStart, HoldsThroughAnOutageThatBeganBeforeIt) {
+  StartAmongMany([outage = now - 5min](Timestamp t) { return t < outage ? 400 : 20; }, 45);
+  EXPECT_GE(Series().desired, 40);
+}
+
+TEST_F(FirstStart, EndsAsAStartWithNoOtherSeriesWould) {
+  StartAmongMany(NoisyOfficeHours, 12);
+  CatchUp();
+  Rig alone;
+  alone.now = now;
+  alone.SetLoad(NoisyOfficeHours);
+  alone.SetCurrent(12);
+  alone.StartAndCatchUp(kKeys);
+  Play(10min);
+  alone.Play(10min);
+  EXPECT_EQ(Play(1h), alone.Play(1h));
+  EXPECT_NEAR(Series().accuracy->error, alone.Series().accuracy->error, 0.01);
 }
 
 TEST_F(Fleet, ScalingDownDoesNotWaitForTheTraining) {

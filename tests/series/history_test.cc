@@ -63,7 +63,7 @@ TEST(History, KeepsTheLastStepsExactlyAndOlderOnesClosely) {
 
 PackedBlock::Values Repacked(const PackedBlock::Values& values) {
   PackedBlock::Values result{};
-  PackedBlock(values).Unpack(0, result);
+  PackedBlock(values).Unpack(result);
   return result;
 }
 
