@@ -1,7 +1,8 @@
 """Runs `capacity: auto` in a closed loop on real traces, against a run that is told the true capacity.
 
 Each trace is cut to its last 14 days, and scaled to a mean of 100 requests a second. Six kinds of simulated service
-each run it under an HPA at 50% for three days, and then under Foresail with only a goal. docs/measurements/capacity.md has the rest.
+each run it under an HPA at 50% for three days, and then under Foresail with only a goal.
+docs/measurements/capacity.md has the rest.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Times `foresail replay` of 14 days of a generated load, with a target, on one core. The figure is a median of three."""
+"""Times `foresail replay` of 14 days of generated load, with a target, on one core. It gives the median of 3."""
 
 import argparse
 import math

@@ -37,10 +37,10 @@ struct Source {
 Source Read(const std::string& name, const std::filesystem::path& path, const std::vector<std::string>& columns,
             Duration step) {
   if (!std::filesystem::exists(path)) {
-    throw InputError(
-        fmt::format("{} is missing. The traces are public, but no part of Foresail: docs/research/paper.md says where they "
-                    "come from. Name their folder with --traces",
-                    path.string()));
+    throw InputError(fmt::format(
+        "{} is missing. The traces are public, but no part of Foresail: docs/research/paper.md says where they "
+        "come from. Name their folder with --traces",
+        path.string()));
   }
   return {name, path, ReadColumns(path, columns, step)};
 }

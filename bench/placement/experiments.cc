@@ -1,4 +1,5 @@
-// The part of `scripts/bench placement` that runs the paper's eight experiments. docs/research/placement.md has the method.
+// The part of `scripts/bench placement` that runs the paper's eight experiments. docs/research/placement.md has the
+// method.
 
 #include <fmt/format.h>
 
