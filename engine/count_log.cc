@@ -9,8 +9,8 @@
 namespace foresail {
 namespace {
 
-constexpr std::size_t kChangesInBlock = 32;
-constexpr std::size_t kMostBlocks = 192;  // Enough for a change every 15 s.
+constexpr int kChangesInBlock = 24;
+constexpr std::size_t kMostBlocks = 256;  // Enough for a change every 15 s.
 
 // These take turns all day at one count.
 constexpr bool IsOrdinary(Cause cause) {
@@ -42,14 +42,14 @@ void CountLog::Note(const CountChange& change, Cause cause, Duration keep_for) {
   if (change.count != count_ || (count_ && unusual != unusual_cause_)) Append(change);
   unusual_cause_ = unusual;
   noted_ = change.time;
-  while (blocks_.size() > kMostBlocks || (blocks_.size() > 1 && blocks_[1]->first < noted_ - kSpan)) {
-    blocks_.erase(blocks_.begin());
-  }
 }
 
 std::vector<CountChange> CountLog::Read(Timestamp now, Duration keep_for) const {
   std::vector<CountChange> changes;
-  for (const auto& block : blocks_) std::ranges::move(Unpack(block->packed), std::back_inserter(changes));
+  if (blocks_) {
+    for (const Block& block : *blocks_) std::ranges::move(Unpack(block.packed), std::back_inserter(changes));
+  }
+  std::ranges::move(Linked(), std::back_inserter(changes));
   if (const std::optional<CountChange> expiry = Expiry(now, keep_for)) changes.push_back(*expiry);
   const auto recent = std::ranges::find_if(changes, [&](const CountChange& one) { return one.time > now - kSpan; });
   if (recent != changes.begin()) changes.erase(changes.begin(), std::prev(recent));
@@ -63,12 +63,24 @@ std::optional<CountChange> CountLog::Expiry(Timestamp now, Duration keep_for) co
 }
 
 void CountLog::Append(const CountChange& change) {
-  std::vector<CountChange> changes = blocks_.empty() ? std::vector<CountChange>{} : Unpack(blocks_.back()->packed);
-  if (changes.size() == kChangesInBlock) changes.clear();
-  if (changes.empty()) blocks_.emplace_back();
-  changes.push_back(change);
-  blocks_.back() = std::make_shared<const Block>(Block{changes.front().time, Pack(changes)});
   count_ = change.count;
+  newest_ = std::make_shared<const Link>(Link{change, newest_, newest_ ? newest_->length + 1 : 1});
+  if (newest_->length < kChangesInBlock) return;
+  const std::vector<CountChange> changes = Linked();
+  std::vector<Block> blocks = blocks_ ? *blocks_ : std::vector<Block>{};
+  blocks.push_back({changes.front().time, Pack(changes)});
+  while (blocks.size() > kMostBlocks || (blocks.size() > 1 && blocks[1].first < change.time - kSpan)) {
+    blocks.erase(blocks.begin());
+  }
+  blocks_ = std::make_shared<const std::vector<Block>>(std::move(blocks));
+  newest_.reset();
+}
+
+std::vector<CountChange> CountLog::Linked() const {
+  std::vector<CountChange> changes;
+  for (const Link* link = newest_.get(); link; link = link->older.get()) changes.push_back(link->change);
+  std::ranges::reverse(changes);
+  return changes;
 }
 
 }  // namespace foresail

@@ -34,10 +34,19 @@ class CountLog {
 
   std::optional<int> last_count() const { return count_; }
 
-  void Persist(auto& archive) { archive(blocks_, noted_, count_, unusual_cause_); }
+  void Persist(auto& archive) { archive(blocks_, newest_, noted_, count_, unusual_cause_); }
 
  private:
-  // Reasons are much alike, so a fleet's are kept compressed.
+  // The last few changes, which are added to without being read.
+  struct Link {
+    CountChange change;
+    std::shared_ptr<const Link> older;
+    int length = 0;
+
+    void Persist(auto& archive) { archive(change, older, length); }
+  };
+
+  // The changes before those. Reasons are much alike, so they are kept compressed.
   struct Block {
     Timestamp first;
     std::string packed;
@@ -47,8 +56,10 @@ class CountLog {
 
   std::optional<CountChange> Expiry(Timestamp now, Duration keep_for) const;
   void Append(const CountChange& change);
+  std::vector<CountChange> Linked() const;
 
-  std::vector<std::shared_ptr<const Block>> blocks_;
+  std::shared_ptr<const std::vector<Block>> blocks_;  // Either may be null.
+  std::shared_ptr<const Link> newest_;
   Timestamp noted_;
   std::optional<int> count_;
   std::optional<Cause> unusual_cause_;
