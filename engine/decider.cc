@@ -167,7 +167,9 @@ void Decider::NoteCaughtUp(const Situation& situation, StepIndex end) {
     interim.gap_end = std::min(now, StartOf(end, situation.settings.step));
   if (interim.gap_end > now - policy.hold) NoteNeed(memory_, interim.gap_end, running);
   HoldPeaks(situation, interim.since);
-  TakeOver(policy, memory_, interim.memory, now, running);
+  // A count that has come down since a brief warm-up must not go back up to a `current` that did not follow it.
+  const bool is_up_to_date = interim.memory.last && interim.memory.last->time == load_time_;
+  TakeOver(policy, memory_, interim.memory, now, is_up_to_date ? interim.memory.desired.value_or(running) : running);
 }
 
 bool Decider::RenewDemand(const Situation& situation) {

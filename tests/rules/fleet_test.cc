@@ -63,6 +63,7 @@ TEST_F(FirstStart, ForecastsAndLetsSpareReplicasGoBeforeItTunes) {
   EXPECT_EQ(Series().decision->cause, Cause::kUntuned);
   CatchUp();
   EXPECT_TRUE(Series().decision->tuning);
+  EXPECT_LE(Series().desired, 15) << "it does not start again from the 50 that still run";
   EXPECT_EQ(Play(5min).back(), 11);
 }
 
