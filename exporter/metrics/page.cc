@@ -34,7 +34,7 @@ void WriteLabel(const Label& label, std::string& text) {
 
 }  // namespace
 
-// The library takes five times as long over a sample, which for a fleet was most of our CPU.
+// The library takes several times as long over a sample, which a fleet would feel at every scrape.
 void MetricsPage::Add(const metric::Info& metric, const Labels& labels, std::optional<double> value,
                       std::initializer_list<Label> more_labels) {
   if (!value || !std::isfinite(*value)) return;
