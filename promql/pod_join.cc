@@ -56,7 +56,35 @@ bool Joins(const Expr& expr) {
   return expr.kind == kBinary && std::none_of(expr.operands.begin(), expr.operands.end(), IsScalar);
 }
 
+// The labels that it groups, pairs or copies by.
+void CollectNamedLabels(const Expr& expr, std::vector<std::string>& names) {
+  for (const auto* named : {&expr.grouping.labels, &expr.pairing.labels.labels, &expr.pairing.copied}) {
+    names.insert(names.end(), named->begin(), named->end());
+  }
+  if (ReplacesPlainly(expr)) names.push_back(expr.operands[3].text);
+  for (const Expr& operand : expr.operands) CollectNamedLabels(operand, names);
+}
+
+// Whether its result may have labels of a selector that no `by` has picked.
+bool PassesOnAnyLabel(const Expr& expr) {
+  if (expr.kind == kAggregation && !expr.grouping.without) return false;
+  return expr.kind == kSelector || std::ranges::any_of(expr.operands, PassesOnAnyLabel);
+}
+
+// Whether it groups or pairs series by such labels.
+bool GoesByAnyLabel(const Expr& expr) {
+  const bool by_the_rest = expr.grouping.without || (Joins(expr) && expr.pairing.labels.without);
+  return by_the_rest && PassesOnAnyLabel(expr);
+}
+
 }  // namespace
+
+Grouping LabelsReadBy(const Expr& join) {
+  if (PassesOnAnyLabel(join) || join.Contains(GoesByAnyLabel)) return {.without = true};
+  Grouping named;
+  CollectNamedLabels(join, named.labels);
+  return named;
+}
 
 std::optional<Expr> ParsePodJoin(std::string_view expr) try {
   std::optional<Expr> tree = TryToParse(expr);

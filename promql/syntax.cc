@@ -208,8 +208,8 @@ class Parser {
 
 Labels Grouping::Of(Labels input) const {
   if (!without) return input.Only(labels);
-  input.Set(kMetricNameLabel, "");
-  return input.Without(labels);
+  input.EraseIf([&](const Label& label) { return label.name == kMetricNameLabel || !Keeps(label.name); });
+  return input;
 }
 
 std::string_view Expr::Metric() const {

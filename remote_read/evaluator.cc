@@ -25,7 +25,7 @@ void Evaluator::Add(Labels labels, std::vector<Sample>& samples) {
     for (const Point& point : presence_.PointsOf(samples)) present_[point.index] = true;
   }
   const std::span<const Point> points = sampler_.PointsOf(samples);
-  if (!points.empty()) Fold(ResultLabels(std::move(labels)), points);
+  if (!points.empty()) Fold(result_.Row(ResultLabels(std::move(labels))), points);
 }
 
 Labels Evaluator::ResultLabels(Labels labels) const {
@@ -34,8 +34,7 @@ Labels Evaluator::ResultLabels(Labels labels) const {
   return expr_.grouping.Of(std::move(labels));
 }
 
-void Evaluator::Fold(const Labels& group, std::span<const Point> points) {
-  GridResult::Values& row = result_.Row(group);
+void Evaluator::Fold(GridResult::Values& row, std::span<const Point> points) {
   const std::span<double> values = row.values;
   if (count_terms_) {
     row.terms.resize(values.size());
@@ -53,7 +52,7 @@ void Evaluator::Fold(const Labels& group, std::span<const Point> points) {
       break;
     case Aggregation::kSum:
     case Aggregation::kAvg: {
-      std::vector<std::uint32_t>& counts = counts_.try_emplace(group, values.size()).first->second;
+      std::vector<std::uint32_t>& counts = counts_.try_emplace(&row, values.size()).first->second;
       for (const auto& [i, value] : points) values[i] = counts[i]++ == 0 ? value : values[i] + value;
     }
   }
@@ -61,8 +60,8 @@ void Evaluator::Fold(const Labels& group, std::span<const Point> points) {
 
 GridResult Evaluator::Finish() && {
   if (expr_.aggregation == Aggregation::kAvg) {
-    for (const auto& [group, counts] : counts_) {
-      const std::span<double> values = result_.Row(group).values;
+    for (const auto& [row, counts] : counts_) {
+      const std::span<double> values = row->values;
       for (std::size_t i = 0; i < values.size(); ++i) values[i] /= std::max(counts[i], 1U);
     }
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "promql/local_expr.h"
@@ -25,16 +25,17 @@ class Evaluator {
 
  private:
   Labels ResultLabels(Labels labels) const;
-  void Fold(const Labels& group, std::span<const Point> points);
+  void Fold(GridResult::Values& row, std::span<const Point> points);
 
   const LocalExpr& expr_;
   Sampler sampler_;
-  Sampler
-      presence_;  // Of the selector alone: a rate outlives its series by most of its range, and reads low meanwhile.
+  // Of the selector alone: a rate outlives its series by most of its range, and reads low meanwhile.
+  Sampler presence_;
   bool count_terms_;
   GridResult result_;
-  std::map<Labels, std::vector<std::uint32_t>> counts_;  // For a sum or mean, of the inputs at each instant.
-  std::vector<bool> present_;                            // Of the current input. Only to count a rate's terms.
+  // For each row of a sum or mean, how many inputs it has at each instant.
+  std::unordered_map<GridResult::Values*, std::vector<std::uint32_t>> counts_;
+  std::vector<bool> present_;  // Of the current input. Only to count a rate's terms.
 };
 
 }  // namespace foresail

@@ -37,16 +37,32 @@ Labels WithoutExternal(Labels labels, const Labels& external) {
   return labels;
 }
 
-void LabelCensus::Add(const Labels& labels) {
+bool LabelCensus::Add(const RawSeries& series) {
   std::size_t hash = 0;
-  for (const auto& [name, value] : labels) {
+  for (const auto& [name, value] : series.labels) {
     boost::hash_combine(hash, name);
     boost::hash_combine(hash, value);
-    if (!begun_ && name != kMetricNameLabel) suspects_.push_back(name);
+    if (seen_.empty() && name != kMetricNameLabel) shared_.push_back(name);
   }
-  begun_ = true;
   digest_ += hash;  // In any order.
-  std::erase_if(suspects_, [&](const std::string& name) { return labels.Get(name).empty(); });
+  may_have_twins_ = may_have_twins_ || series.came_in_parts;
+  std::erase_if(shared_, [&](const std::string& name) { return series.labels.Get(name).empty(); });
+  return seen_.insert(hash).second;
+}
+
+std::vector<std::string> LabelCensus::Suspects() const {
+  std::vector<std::string> suspects;
+  for (const std::string& name : shared_) {
+    const auto demands_it = [&](const Matcher& matcher) { return matcher.name() == name && !matcher.Matches(""); };
+    if ((may_have_twins_ || read_.Keeps(name)) && std::ranges::none_of(matchers_, demands_it)) suspects.push_back(name);
+  }
+  return suspects;
+}
+
+std::size_t LabelCensus::Digest() const {
+  std::size_t digest = digest_;
+  boost::hash_combine(digest, Suspects());
+  return digest;
 }
 
 }  // namespace foresail

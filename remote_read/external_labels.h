@@ -1,11 +1,14 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include <cstddef>
 #include <string>
 #include <vector>
 
+#include "promql/syntax.h"
+#include "remote_read/wire/read_reply.h"
 #include "remote_read/wire/read_request.h"
-#include "series/labels.h"
 
 // Prometheus adds its external labels to each series of a remote read that lacks them, and to none of a query. We
 // take them off again, so that a series is the same by either way of reading. Matchers see only what is stored, so the
@@ -25,19 +28,27 @@ RawQuery StoredWith(RawQuery query, const Label& label);
 // A series' own label wins a clash, so one with another value stays.
 Labels WithoutExternal(Labels labels, const Labels& external);
 
-// Watches the series of one reply for labels that could be external.
+// Watches the series of one reply for labels that could be external. To ask about one, the server goes through all the
+// values that it has for any series, so those that make no difference are passed over.
 class LabelCensus {
  public:
-  void Add(const Labels& labels);
+  // Of a reply to `matchers`, of whose labels only those that are `read` matter. Both must outlive it.
+  LabelCensus(std::span<const Matcher> matchers, const Grouping& read) : matchers_(matchers), read_(read) {}
 
-  // The names that every series has, other than the metric's.
-  const std::vector<std::string>& suspects() const { return suspects_; }
-  // Equal for replies with the same series.
-  std::size_t digest() const { return digest_; }
+  // Returns false if it has come before, as when it owns an external label that another series lacks.
+  bool Add(const RawSeries& series);
+
+  // The names to ask about.
+  std::vector<std::string> Suspects() const;
+  // Equal for replies with the same series and suspects.
+  std::size_t Digest() const;
 
  private:
-  bool begun_ = false;
-  std::vector<std::string> suspects_;
+  std::span<const Matcher> matchers_;
+  const Grouping& read_;
+  boost::unordered_flat_set<std::size_t> seen_;
+  bool may_have_twins_ = false;      // Two such series come as one if they are neighbours.
+  std::vector<std::string> shared_;  // The names that every series has, other than the metric's.
   std::size_t digest_ = 0;
 };
 

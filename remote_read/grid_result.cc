@@ -40,7 +40,7 @@ void CheckSeriesCount(std::size_t count, std::size_t max_series) {
                                                           max_series));
 }
 
-GridResult::Values& GridResult::Row(const Labels& labels) {
+GridResult::Values& GridResult::Row(Labels labels) {
   // Servers send series in order, so a search is seldom needed.
   const auto place = rows_.empty() || rows_.rbegin()->first < labels ? rows_.end() : rows_.lower_bound(labels);
   if (place != rows_.end() && place->first == labels) return place->second;
@@ -52,7 +52,7 @@ GridResult::Values& GridResult::Row(const Labels& labels) {
         ReadError::Kind::kTooLarge,
         fmt::format("the result has over {} values; select fewer series, less history or a longer step", kMaxValues));
   }
-  return rows_.try_emplace(place, labels, Values{std::vector<double>(count, kGap)})->second;
+  return rows_.try_emplace(place, std::move(labels), Values{std::vector<double>(count, kGap)})->second;
 }
 
 void GridResult::Merge(const GridResult& slice) {

@@ -22,7 +22,7 @@ class GridResult {
   };
 
   // One series. Throws ReadError if a new one would pass a limit.
-  Values& Row(const Labels& labels);
+  Values& Row(Labels labels);
 
   // Takes in a result whose grid is a part of ours.
   void Merge(const GridResult& slice);

@@ -97,7 +97,7 @@ GridResult QueryRangeReader::Ask(const Query& query, const TimeGrid& grid, Durat
       // A caching frontend may round the instants down to multiples of the step. Each then stands for our next one.
       ClipAndOrder(series.samples, grid.At(-1) - shift + Duration{1}, grid.Last() - shift);
       if (series.samples.empty()) return;
-      const std::span<double> values = result.Row(series.labels).values;
+      const std::span<double> values = result.Row(std::move(series.labels)).values;
       for (const auto& [time, value] : series.samples) values[StepsIn(time + shift - grid.start, grid.step)] = value;
     });
   });

@@ -31,8 +31,9 @@ std::vector<GridSeries> RemoteReader::Read(const LocalExpr& expr, Dialect dialec
 std::vector<GridSeries> RemoteReader::ReadJoin(const Expr& join, Dialect dialect, const Query& query,
                                                const std::stop_token& stop) {
   const std::optional<Expr> terms = query.count_terms ? ParsePodJoin(CountTerms(query.expr).expr) : std::nullopt;
+  const Grouping read = LabelsReadBy(join);  // Its terms are counted by the same.
   const auto fetch = [&](RawQuery wanted, const std::function<void()>& begin, const RawSeriesSink& sink) {
-    ReadStored(std::move(wanted), stop, begin, sink);
+    ReadStored(std::move(wanted), read, stop, begin, sink);
   };
   return ReadInSlices(query, kJoinInstants, [&](const TimeGrid& slice) {
     return JoinEvaluator(join, terms ? &*terms : nullptr, dialect, api_.config().lookback_delta, slice)
@@ -43,8 +44,8 @@ std::vector<GridSeries> RemoteReader::ReadJoin(const Expr& join, Dialect dialect
 std::vector<Arrivals> RemoteReader::ReadArrivals(const ArrivalsQuery& query, const std::stop_token& stop) {
   std::optional<ArrivalsTally> tally;
   ReadStored(
-      {query.feed.matchers, query.now - api_.config().lookback_delta, query.now}, stop, [&] { tally.emplace(query); },
-      [&](RawSeries& series) { tally->Add(std::move(series.labels), series.samples); });
+      {query.feed.matchers, query.now - api_.config().lookback_delta, query.now}, query.feed.grouping, stop,
+      [&] { tally.emplace(query); }, [&](RawSeries& series) { tally->Add(std::move(series.labels), series.samples); });
   return std::move(*tally).Finish();
 }
 
@@ -55,7 +56,8 @@ GridResult RemoteReader::ReadSlice(const LocalExpr& expr, Dialect dialect, const
   std::optional<Labels> histogram;
   const Sampler sampler(expr, dialect, lookback, grid);
   ReadStored(
-      {expr.matchers, sampler.first(), sampler.last()}, stop,
+      {expr.matchers, sampler.first(), sampler.last()},
+      expr.aggregation == LocalExpr::Aggregation::kNone ? Grouping{.without = true} : expr.grouping, stop,
       [&] { evaluator.emplace(expr, dialect, lookback, grid, query.max_series, query.count_terms); },
       [&](RawSeries& series) {
         if (series.skipped_histograms > 0) histogram = series.labels;
@@ -66,8 +68,8 @@ GridResult RemoteReader::ReadSlice(const LocalExpr& expr, Dialect dialect, const
   return result;
 }
 
-void RemoteReader::ReadStored(RawQuery wanted, const std::stop_token& stop, const std::function<void()>& begin,
-                              const RawSeriesSink& sink) {
+void RemoteReader::ReadStored(RawQuery wanted, const Grouping& read, const std::stop_token& stop,
+                              const std::function<void()>& begin, const RawSeriesSink& sink) {
   wanted.matchers = OnStoredLabels(wanted.matchers);
   for (int rereads = 0; rereads <= kMaxRereads; ++rereads) {
     // A series that owns the very label which the server adds would lose it here, so we ask for any such first.
@@ -76,29 +78,31 @@ void RemoteReader::ReadStored(RawQuery wanted, const std::stop_token& stop, cons
     for (const Label& label : external) queries.push_back(StoredWith(wanted, label));
     queries.push_back(wanted);
 
-    LabelCensus census;
+    std::optional<LabelCensus> census;
     const auto begin_census = [&] {
       begin();
-      census = {};
+      census.emplace(wanted.matchers, read);
     };
     Fetch(queries, stop, begin_census, [&](RawSeries& series) {
       if (series.query + 1 < queries.size()) {
         throw AmbiguousLabels(fmt::format("its series have the label {} just as the server's external_labels do",
                                           queries[series.query].matchers.back().name()));
       }
-      series.labels = WithoutExternal(series.labels, external);
-      census.Add(series.labels);
+      series.labels = WithoutExternal(std::move(series.labels), external);
+      if (!census->Add(series))
+        throw AmbiguousLabels("two of its series differ only in one of the server's external_labels");
       ClipAndOrder(series.samples, wanted.first, wanted.last);
       sink(series);
     });
-    if (Vet(census, wanted, stop)) return;
+    if (Vet(*census, wanted, stop)) return;
   }
   throw AmbiguousLabels("the server's external labels keep changing, as when url leads to several replicas");
 }
 
 bool RemoteReader::Vet(const LabelCensus& census, const RawQuery& query, const std::stop_token& stop) {
-  const std::vector<std::string>& suspects = census.suspects();
-  if (const std::lock_guard lock(mutex_); suspects.empty() || vetted_.contains(census.digest())) return true;
+  const std::vector<std::string> suspects = census.Suspects();
+  const std::size_t digest = census.Digest();
+  if (const std::lock_guard lock(mutex_); suspects.empty() || vetted_.contains(digest)) return true;
 
   std::vector<RawQuery> probes;
   probes.reserve(suspects.size());
@@ -111,7 +115,7 @@ bool RemoteReader::Vet(const LabelCensus& census, const RawQuery& query, const s
   const std::lock_guard lock(mutex_);
   for (const auto& [name, value] : found) external_.Set(name, value);
   if (vetted_.size() == kMaxVetted) vetted_.clear();
-  if (found.empty()) vetted_.insert(census.digest());
+  if (found.empty()) vetted_.insert(digest);
   return found.empty();
 }
 

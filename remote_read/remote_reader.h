@@ -44,8 +44,9 @@ class RemoteReader {
   GridResult ReadSlice(const LocalExpr& expr, Dialect dialect, const Query& query, const TimeGrid& grid,
                        const std::stop_token& stop);
   // Gives each series with its stored labels, and its samples in order. Calls `begin` before the first of each try.
-  void ReadStored(RawQuery wanted, const std::stop_token& stop, const std::function<void()>& begin,
-                  const RawSeriesSink& sink);
+  // Of the labels that are not `read`, external ones may stay.
+  void ReadStored(RawQuery wanted, const Grouping& read, const std::stop_token& stop,
+                  const std::function<void()>& begin, const RawSeriesSink& sink);
   // Whether the series in `census` are free of external labels. Those found are remembered.
   bool Vet(const LabelCensus& census, const RawQuery& query, const std::stop_token& stop);
   void Fetch(std::span<const RawQuery> queries, const std::stop_token& stop, const std::function<void()>& begin,

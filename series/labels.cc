@@ -39,14 +39,15 @@ void Labels::Set(std::string_view name, std::string_view value) {
 }
 
 Labels Labels::Only(std::span<const std::string> names) const {
-  Labels kept = *this;
-  std::erase_if(kept.labels_, [&](const Label& label) { return !Contains(names, label); });
+  Labels kept;
+  std::ranges::copy_if(labels_, std::back_inserter(kept.labels_),
+                       [&](const Label& one) { return Contains(names, one); });
   return kept;
 }
 
 Labels Labels::Without(std::span<const std::string> names) const {
   Labels kept = *this;
-  std::erase_if(kept.labels_, [&](const Label& label) { return Contains(names, label); });
+  kept.EraseIf([&](const Label& label) { return Contains(names, label); });
   return kept;
 }
 

@@ -28,6 +28,9 @@ class Labels {
   std::string_view Get(std::string_view name) const;
   void Set(std::string_view name, std::string_view value);
 
+  void Reserve(std::size_t count) { labels_.reserve(count); }
+  void EraseIf(const auto& is_unwanted) { std::erase_if(labels_, is_unwanted); }
+
   Labels Only(std::span<const std::string> names) const;
   Labels Without(std::span<const std::string> names) const;
 

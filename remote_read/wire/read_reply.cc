@@ -39,12 +39,14 @@ void ForEach(data_view bytes, Field field, const auto& visit) {
 }
 
 Labels DecodeLabels(data_view series, auto field) {
-  Labels labels;
   std::size_t count = 0;
+  ForEach(series, field, [&](data_view /*label*/) { ++count; });
+  if (count > kMaxLabelsPerSeries) {
+    throw ReadError(kTooLarge, fmt::format("a series has over {} labels; drop some", kMaxLabelsPerSeries));
+  }
+  Labels labels;
+  labels.Reserve(count);
   ForEach(series, field, [&](data_view label) {
-    if (++count > kMaxLabelsPerSeries) {
-      throw ReadError(kTooLarge, fmt::format("a series has over {} labels; drop some", kMaxLabelsPerSeries));
-    }
     std::string_view name;
     std::string_view value;
     ForEach(label, prompb::Label::kName, [&](data_view text) { name = Text(text); });
@@ -130,6 +132,7 @@ void Restart(RawSeries& series, std::size_t query, Labels labels) {
   series.labels = std::move(labels);
   series.samples.clear();
   series.skipped_histograms = 0;
+  series.came_in_parts = false;
 }
 
 }  // namespace
@@ -149,6 +152,8 @@ void DecodeStreamedReply(const ByteStream& body, std::size_t queries, const RawS
         if (begun) sink(series);
         Restart(series, query, std::move(labels));
         begun = true;
+      } else {
+        series.came_in_parts = true;
       }
       ForEach(part, prompb::ChunkedSeries::kChunks, [&](data_view chunk) { DecodeChunk(chunk, series); });
     });

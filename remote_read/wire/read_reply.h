@@ -17,6 +17,7 @@ struct RawSeries {
   Labels labels;
   std::vector<Sample> samples;
   std::size_t skipped_histograms = 0;  // Chunks or samples of a native histogram.
+  bool came_in_parts = false;          // It is very long, or else two series with the same labels.
 };
 
 // Takes each series once it is whole, and may alter it. The next series reuses its memory.

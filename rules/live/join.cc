@@ -53,14 +53,21 @@ std::span<const GridSeries* const> Join::Matches(const Labels& load) {
     for (const Label& label : load) names.push_back(label.name);
   }
   if (shared_) names.clear();
+  const auto compare = [&](const Labels& a, const Labels& b) {
+    for (const std::string& name : names) {
+      if (const int order = a.Get(name).compare(b.Get(name)); order != 0) return order;
+    }
+    return 0;
+  };
   const auto [entry, is_new] = indexes_.try_emplace(names);
   Index& index = entry->second;
   if (is_new) {
-    for (const GridSeries& one : series_) index[one.labels.Only(names)].push_back(&one);
+    for (const GridSeries& one : series_) index.push_back(&one);
+    const auto is_before = [&](const GridSeries* a, const GridSeries* b) { return compare(a->labels, b->labels) < 0; };
+    if (!std::ranges::is_sorted(index, is_before)) std::ranges::stable_sort(index, is_before);
   }
-  const auto found = match_on_.empty() && !shared_ ? index.find(load) : index.find(load.Only(names));
-  if (found == index.end()) return {};
-  return found->second;
+  const auto first = std::ranges::partition_point(index, [&](auto* one) { return compare(one->labels, load) < 0; });
+  return {first, std::find_if(first, index.end(), [&](auto* one) { return compare(one->labels, load) != 0; })};
 }
 
 }  // namespace foresail

@@ -24,7 +24,7 @@ class Join {
   std::string DescribeMismatch(const Labels& load);
 
  private:
-  using Index = std::map<Labels, std::vector<const GridSeries*>>;
+  using Index = std::vector<const GridSeries*>;  // In order of their values for some labels.
 
   const std::string* LabelOnNeitherSide(const Labels& load) const;
 

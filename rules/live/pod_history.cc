@@ -46,7 +46,8 @@ std::vector<double> PodHistory::ValuesOf(const std::string& key, const Labels& l
     auto* join = std::get_if<Join>(&setting->second);
     if (!join) constant = std::get<double>(setting->second);
     // Of several matches there is no telling which is meant.
-    if (join && join->Matches(load).size() == 1) return join->Matches(load).front()->values;
+    const auto matches = join ? join->Matches(load) : std::span<const GridSeries* const>();
+    if (matches.size() == 1) return matches.front()->values;
   }
   std::vector<double> values(earlier_steps_ + steps_, constant);
   return values;

@@ -266,13 +266,16 @@ def with_external_labels(**labels):
 def labelled(tmp_path_factory):
     series = ['plain{pod="a"}', 'plain{pod="b"}', 'other{pod="a"}', 'other{pod="a",cluster="us"}']
     series += ['same{pod="a"}', 'same{pod="a",cluster="eu"}', 'owned{pod="a",cluster="eu"}']
+    series += ['apart{pod="a"}', 'apart{pod="a",cluster="eu"}', 'apart{pod="b",cluster="us"}']
     history = {name: [(START + 60 * i, 2**number + i) for i in range(60)] for number, name in enumerate(series)}
+    history['moved{pod="a",cluster="eu"}'] = [(START + 60 * i, i) for i in range(30)]
+    history['moved{pod="a"}'] = [(START + 60 * i, 10**6 + i) for i in range(30, 60)]
     config = with_external_labels(cluster="eu", replica="r.0")
     with Prometheus(tmp_path_factory.mktemp("labelled"), history, config) as server:
         yield server
 
 
-@pytest.mark.parametrize("metric", ["plain", "other", "same", "owned"])
+@pytest.mark.parametrize("metric", ["plain", "other", "same", "owned", "apart", "moved"])
 @pytest.mark.parametrize("learnt", [False, True])
 def test_a_series_is_the_same_by_either_way_of_reading(labelled, connect, metric, learnt):
     forms = ["M", "sum(M)", "sum by (cluster) (M)", "max without (pod) (rate(M[5m]))"]
@@ -284,7 +287,26 @@ def test_a_series_is_the_same_by_either_way_of_reading(labelled, connect, metric
                 source.read("plain")
             assert source.read(expr) == own_answer(labelled, expr), expr
         # Only a series that owns the very label which the server adds needs the server's help.
-        assert metric in ("same", "owned") or not proxy.requests_to(QUERY_RANGE)
+        assert metric in ("same", "owned", "apart", "moved") or not proxy.requests_to(QUERY_RANGE)
+
+
+@pytest.mark.parametrize(
+    ("expr", "is_asked"),
+    [
+        ("sum(plain)", False),
+        ('sum by (pod) (plain{pod=~"a|b"})', False),
+        ('sum by (pod) (plain{pod="a"} * on (pod) owned{pod="a"})', False),
+        ("sum by (cluster) (plain)", True),
+        ('sum by (pod) (plain{pod="a"} * ignoring (cluster) owned{pod="a"})', True),
+        ('sum by (pod) (plain{pod="a"} * on (pod, cluster) other{pod="a"})', True),
+    ],
+)
+def test_the_server_is_asked_only_about_labels_that_make_a_difference(labelled, connect, expr, is_asked):
+    """Such a question costs it as much as it has pods, so many rules would cost it the square of their number."""
+    with FaultProxy(labelled.url) as proxy:
+        assert connect(proxy.url).read(expr) == own_answer(labelled, expr)
+        selectors = 2 if "*" in expr else 1
+        assert (len(proxy.requests_to(READ)) > selectors) == is_asked
 
 
 def test_threads_share_one_source(labelled, connect):
