@@ -1,11 +1,8 @@
 #include "exporter/http_message.h"
 
 #include <boost/beast/http/status.hpp>
-#include <fmt/format.h>
-
-#define ZLIB_CONST
 #include <boost/url/pct_string_view.hpp>
-#include <zlib.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -16,22 +13,6 @@ namespace {
 namespace http = boost::beast::http;
 
 constexpr std::size_t kLeastWorthCompressing = 256;
-
-std::string Gzip(std::string_view text) {
-  constexpr int kGzipWindowBits = 15 + 16;
-  z_stream stream{};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindowBits, 8, Z_DEFAULT_STRATEGY) != Z_OK)
-    throw std::bad_alloc();
-  std::string packed(deflateBound(&stream, text.size()), '\0');
-  stream.next_in = reinterpret_cast<const Bytef*>(text.data());
-  stream.avail_in = text.size();
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = packed.size();
-  deflate(&stream, Z_FINISH);
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return packed;
-}
 
 // Text with a "%" that lacks its two hexadecimal digits stands for itself.
 std::string PercentDecode(std::string_view text) {
@@ -65,7 +46,7 @@ std::string Encode(WebResponse& response, std::string_view accept_encoding) {
   const bool gzip = response.body.size() >= kLeastWorthCompressing &&
                     response.more_headers.find("Content-Encoding") == std::string_view::npos &&
                     accept_encoding.find("gzip") != std::string_view::npos;
-  if (gzip) response.body = Gzip(response.body);
+  if (gzip) response.body = std::move(response.body).Gzipped();
   return fmt::format(
       "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\n{}{}"
       "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n",

@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "exporter/body.h"
+
 namespace foresail {
 
 struct WebRequest {
@@ -21,7 +23,7 @@ struct WebRequest {
 
 struct WebResponse {
   int status = 200;
-  std::string body;
+  Body body;
   std::string_view content_type = "text/plain; charset=utf-8";
   std::string_view more_headers;  // Each ends with \r\n.
 };

@@ -42,14 +42,14 @@ struct Exchange {
   boost::beast::flat_buffer unparsed{kLargestHead};
   http::request_parser<http::string_body> parser;
   std::string path;
-  std::string answer_head;
-  std::string answer_body;
+  Body answer;          // What is left of it, head and all,
+  std::string sending;  // beside this.
 };
 
 void SetAnswer(Exchange& exchange, WebResponse response) {
   const auto& request = exchange.parser.get();
-  exchange.answer_head = Encode(response, request[http::field::accept_encoding]);
-  if (request.method() != http::verb::head) exchange.answer_body = std::move(response.body);
+  exchange.answer = Encode(response, request[http::field::accept_encoding]);
+  while (request.method() != http::verb::head && !response.body.empty()) exchange.answer.Append(response.body.Take());
 }
 
 void Answer(Exchange& exchange, const WebRequest& request, const HttpServer::Handler& handler) try {
@@ -149,7 +149,7 @@ class HttpServer::Listener {
       Answer(*exchange, request, handler_);
       asio::post(io_, [this, exchange = std::move(exchange)] {
         // Slots are there to limit memory, and any connection may already hold this much.
-        if (exchange->answer_body.size() <= kLargestBody) under_way_.Release(*exchange->client);
+        if (exchange->answer.size() <= kLargestBody) under_way_.Release(*exchange->client);
         Send(exchange, 0);
       });
     });
@@ -160,15 +160,18 @@ class HttpServer::Listener {
     Send(exchange, 0);
   }
 
-  // Sends the answer from byte `sent` of its body on.
+  // Sends the answer from byte `sent` of the piece in hand on.
   void Send(const std::shared_ptr<Exchange>& exchange, std::size_t sent) {
-    const std::string_view head = sent == 0 ? exchange->answer_head : std::string_view();
-    const std::string_view piece = std::string_view(exchange->answer_body).substr(sent, kAnswerPiece);
+    if (sent == exchange->sending.size()) {
+      exchange->sending = exchange->answer.Take();
+      sent = 0;
+    }
+    const std::string_view part = std::string_view(exchange->sending).substr(sent, kAnswerPiece);
     exchange->client->StartWaiting(kPatience);
-    asio::async_write(exchange->client->socket(), std::array{asio::buffer(head), asio::buffer(piece)},
-                      [this, exchange, sent = sent + piece.size()](error_code error, std::size_t) {
+    asio::async_write(exchange->client->socket(), asio::buffer(part),
+                      [this, exchange, sent = sent + part.size()](error_code error, std::size_t) {
                         if (error) return;
-                        if (sent < exchange->answer_body.size()) return Send(exchange, sent);
+                        if (sent < exchange->sending.size() || !exchange->answer.empty()) return Send(exchange, sent);
                         under_way_.Release(*exchange->client);
                         HangUp(exchange->client);
                       });

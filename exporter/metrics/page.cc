@@ -5,12 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace foresail {
 namespace {
 
-constexpr std::size_t kPieceBytes = 64 << 10;
+constexpr std::size_t kPieceBytes = Body::kPieceBytes;
 
 // The lines HELP and TYPE.
 std::string HeadOf(const metric::Info& metric) {
@@ -58,15 +57,10 @@ void MetricsPage::Add(const metric::Info& metric, const Labels& labels, std::opt
   text.append(number.data(), fmt::format_to(number.data(), FMT_COMPILE(" {}\n"), *value));
 }
 
-std::string MetricsPage::Text() && {
-  std::size_t size = 0;
-  for (const auto& [name, pieces] : families_) {
-    for (const std::string& piece : pieces) size += piece.size();
-  }
-  std::string text;
-  text.reserve(size);
+Body MetricsPage::Text() && {
+  Body text;
   for (auto& [name, pieces] : families_) {
-    for (const std::string& piece : std::exchange(pieces, {})) text += piece;
+    for (std::string& piece : pieces) text.Append(std::move(piece));
   }
   return text;
 }

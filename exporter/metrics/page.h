@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "exporter/body.h"
 #include "exporter/metrics/catalogue.h"
 #include "series/labels.h"
 
@@ -17,7 +18,7 @@ class MetricsPage {
   void Add(const metric::Info& metric, const Labels& labels, std::optional<double> value,
            std::initializer_list<Label> more_labels = {});
 
-  std::string Text() &&;
+  Body Text() &&;
 
  private:
   using Pieces = std::vector<std::string>;  // One string that grew would at times take twice the room.

@@ -124,7 +124,7 @@ void AddRule(const RuleSnapshot& rule, MetricsPage& page) {
 
 }  // namespace
 
-std::string RenderMetrics(const Snapshot& snapshot, const MoreMetrics& more) {
+Body RenderMetrics(const Snapshot& snapshot, const MoreMetrics& more) {
   MetricsPage page;
   for (const auto& rule : snapshot.rules) AddRule(*rule, page);
   if (more) more(page);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <string>
 
+#include "exporter/body.h"
 #include "rules/live/snapshot.h"
 
 namespace foresail {
@@ -13,6 +13,6 @@ class MetricsPage;
 using MoreMetrics = std::function<void(MetricsPage&)>;
 
 // The /metrics page, in Prometheus's text format.
-std::string RenderMetrics(const Snapshot& snapshot, const MoreMetrics& more = {});
+Body RenderMetrics(const Snapshot& snapshot, const MoreMetrics& more = {});
 
 }  // namespace foresail

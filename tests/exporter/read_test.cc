@@ -48,8 +48,9 @@ class RemoteRead : public testing::Test {
 
   std::vector<RawSeries> Read(const std::string& request, std::size_t queries = 1) {
     const WebResponse response = Post(request);
-    EXPECT_EQ(response.content_type, "application/x-protobuf") << response.body;
-    std::string_view unread = response.body;
+    EXPECT_EQ(response.content_type, "application/x-protobuf") << response.body.Joined();
+    const std::string body = response.body.Joined();
+    std::string_view unread = body;
     std::vector<RawSeries> found;
     DecodeSamplesReply([&] { return std::exchange(unread, ""); }, queries,
                        [&](RawSeries& series) { found.push_back(series); });
@@ -70,7 +71,7 @@ class RemoteRead : public testing::Test {
   void ExpectRefusal(std::string body, int status, const std::string& words) {
     const WebResponse response = Post(std::move(body));
     EXPECT_EQ(response.status, status) << words;
-    EXPECT_THAT(response.body, HasSubstr(words));
+    EXPECT_THAT(response.body.Joined(), HasSubstr(words));
   }
 
   std::shared_ptr<RuleSnapshot> rule =
