@@ -1,4 +1,3 @@
-#include <malloc.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
@@ -91,8 +90,6 @@ std::unique_ptr<LineServer> StartAgent(const std::string& address, const Placeme
 
 int Serve(const ServeOptions& options) {
   spdlog::set_level(spdlog::level::from_str(options.log_level));
-  // Otherwise each thread keeps for itself the most that it ever needed.
-  mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): no thread has started yet.
   const sigset_t signals = SetOf({SIGHUP, SIGINT, SIGTERM, SIGPIPE, kStopSignal});
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);  // Every thread inherits this.
   std::thread(StopOnRequest).detach();

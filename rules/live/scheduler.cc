@@ -1,6 +1,5 @@
 #include "rules/live/scheduler.h"
 
-#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -160,9 +159,7 @@ void Scheduler::Poll(const std::stop_token& stop, bool (LiveRule::*work_if_due)(
     const std::vector<std::shared_ptr<Entry>> entries = entries_;
     lock.unlock();
     for (const auto& entry : entries) {
-      const bool worked = !entry->cancel.stop_requested() && (*entry->rule.*work_if_due)(entry->cancel.get_token());
-      // The heap shrinks only from its top, so one live block above the memory just freed would keep it all resident.
-      if (worked) malloc_trim(0);
+      if (!entry->cancel.stop_requested()) (*entry->rule.*work_if_due)(entry->cancel.get_token());
     }
     lock.lock();
   }

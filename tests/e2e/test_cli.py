@@ -36,6 +36,7 @@ def test_the_installed_binary_runs(tmp_path):
     subprocess.run(["cmake", "--install", BINARY.parent, "--prefix", tmp_path], check=True, capture_output=True)
     version = subprocess.run([tmp_path / "bin" / "foresail", "--version"], check=True, capture_output=True, text=True)
     assert re.fullmatch(r"foresail \d+\.\d+\.\d+\n", version.stdout)
+    assert version.stderr == ""
 
 
 def test_the_docs_list_exactly_the_metrics_that_are_exported():
