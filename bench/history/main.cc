@@ -3,9 +3,11 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 #include <iostream>
 #include <numbers>
+#include <numeric>
 #include <random>
 
 #include "bench/history/tsdb_block.h"
@@ -20,8 +22,8 @@ constexpr int kDays = 14;
 
 constexpr std::string_view kUsage = R"(Usage: generate_history FOLDER SERVICES PODS SCRAPE_INTERVAL
 
-With 0 pods, each service has a gauge, service_load. Otherwise it has so many counters, requests_total, of pods that
-are replaced every day, one after another.
+With 0 pods, each service has a gauge, service_load, which from now on changes every 15s. Otherwise it has so
+many counters, requests_total, of pods that are replaced every day, one after another.
 )";
 
 class Service {
@@ -34,9 +36,17 @@ class Service {
     phase_ = uniform(random_);
   }
 
-  void AddGauge(Timestamp from, Timestamp to, TsdbBlock& block) {
+  // A live load that stood still between evaluations would spare Foresail its forecasts. So from `now` on it is like a
+  // rate over a minute that is scraped every 15 s, with the same noise as before.
+  void AddGauge(Timestamp from, Timestamp to, Timestamp now, TsdbBlock& block) {
     std::vector<Sample> samples;
-    for (Timestamp time = from; time < to; time += interval_) samples.push_back({time, std::round(LoadAt(time))});
+    Timestamp time = from;
+    for (; time < std::min(to, now); time += interval_) samples.push_back({time, std::round(LoadAt(time))});
+    std::array<double, 4> quarters{};
+    for (std::size_t i = 0; time < to; time += 15s, ++i) {
+      quarters[i % quarters.size()] = noise_(random_) - 1;
+      samples.push_back({time, std::round(UsualAt(time) * (1 + std::reduce(quarters.begin(), quarters.end()) / 2))});
+    }
     block.Add({{"__name__", "service_load"}, {"service", name_}}, samples);
   }
 
@@ -53,9 +63,11 @@ class Service {
   }
 
  private:
-  double LoadAt(Timestamp time) {
+  double LoadAt(Timestamp time) { return UsualAt(time) * noise_(random_); }
+
+  double UsualAt(Timestamp time) const {
     const double turn = 2 * std::numbers::pi * (UnixSeconds(time) / Seconds(kDay) + phase_);
-    return size_ * (1 + 0.5 * std::sin(turn) + 0.2 * std::sin(3 * turn)) * noise_(random_);
+    return size_ * (1 + 0.5 * std::sin(turn) + 0.2 * std::sin(3 * turn));
   }
 
   void AddPod(int pod, StepIndex birthday, const TimeGrid& scrapes, TsdbBlock& block) {
@@ -91,7 +103,7 @@ void Generate(const std::filesystem::path& folder, int service_count, int pods, 
     TsdbBlock block;
     for (Service& service : services) {
       if (pods == 0) {
-        service.AddGauge(from, to, block);
+        service.AddGauge(from, to, end - kAhead, block);
       } else {
         service.AddCounters(pods, from, to, block);
       }
