@@ -9,7 +9,7 @@
 namespace foresail {
 namespace {
 
-constexpr int kChangesInBlock = 24;
+constexpr std::uint64_t kChangesInBlock = 24;
 constexpr std::size_t kMostBlocks = 256;  // Enough for a change every 15 s.
 
 // These take turns all day at one count.
@@ -19,22 +19,26 @@ constexpr bool IsOrdinary(Cause cause) {
   return std::ranges::find(kOrdinary, cause) != kOrdinary.end();
 }
 
-std::string Pack(const std::vector<CountChange>& changes) {
-  const std::string bytes = ToBytes(changes);
-  std::string packed;
-  snappy::Compress(bytes.data(), bytes.size(), &packed);
-  packed.shrink_to_fit();
-  return packed;
-}
-
-std::vector<CountChange> Unpack(const std::string& packed) {
+std::string Uncompressed(const std::string& packed) {
   std::string bytes;
-  std::vector<CountChange> changes;
-  if (snappy::Uncompress(packed.data(), packed.size(), &bytes)) FromBytes(std::move(bytes), changes);
-  return changes;
+  return snappy::Uncompress(packed.data(), packed.size(), &bytes) ? bytes : "";
 }
 
 }  // namespace
+
+CountLog::Block CountLog::Block::With(const CountChange& change) const {
+  const std::string bytes = Uncompressed(packed) + ToBytes(change);
+  Block longer{length == 0 ? change.time : first, length + 1};
+  snappy::Compress(bytes.data(), bytes.size(), &longer.packed);
+  longer.packed.shrink_to_fit();
+  return longer;
+}
+
+std::vector<CountChange> CountLog::Block::Changes() const {
+  std::vector<CountChange> changes;
+  FromBytes(ToBytes(length) + Uncompressed(packed), changes);  // A list is saved as its length and then its items.
+  return changes;
+}
 
 void CountLog::Note(const CountChange& change, Cause cause, Duration keep_for) {
   if (const std::optional<CountChange> expiry = Expiry(change.time, keep_for)) Append(*expiry);
@@ -47,9 +51,9 @@ void CountLog::Note(const CountChange& change, Cause cause, Duration keep_for) {
 std::vector<CountChange> CountLog::Read(Timestamp now, Duration keep_for) const {
   std::vector<CountChange> changes;
   if (blocks_) {
-    for (const Block& block : *blocks_) std::ranges::move(Unpack(block.packed), std::back_inserter(changes));
+    for (const Block& block : *blocks_) std::ranges::move(block.Changes(), std::back_inserter(changes));
   }
-  std::ranges::move(Linked(), std::back_inserter(changes));
+  if (newest_) std::ranges::move(newest_->Changes(), std::back_inserter(changes));
   if (const std::optional<CountChange> expiry = Expiry(now, keep_for)) changes.push_back(*expiry);
   const auto recent = std::ranges::find_if(changes, [&](const CountChange& one) { return one.time > now - kSpan; });
   if (recent != changes.begin()) changes.erase(changes.begin(), std::prev(recent));
@@ -64,23 +68,15 @@ std::optional<CountChange> CountLog::Expiry(Timestamp now, Duration keep_for) co
 
 void CountLog::Append(const CountChange& change) {
   count_ = change.count;
-  newest_ = std::make_shared<const Link>(Link{change, newest_, newest_ ? newest_->length + 1 : 1});
+  newest_ = std::make_shared<const Block>(newest_ ? newest_->With(change) : Block().With(change));
   if (newest_->length < kChangesInBlock) return;
-  const std::vector<CountChange> changes = Linked();
   std::vector<Block> blocks = blocks_ ? *blocks_ : std::vector<Block>{};
-  blocks.push_back({changes.front().time, Pack(changes)});
+  blocks.push_back(*newest_);
   while (blocks.size() > kMostBlocks || (blocks.size() > 1 && blocks[1].first < change.time - kSpan)) {
     blocks.erase(blocks.begin());
   }
   blocks_ = std::make_shared<const std::vector<Block>>(std::move(blocks));
   newest_.reset();
-}
-
-std::vector<CountChange> CountLog::Linked() const {
-  std::vector<CountChange> changes;
-  for (const Link* link = newest_.get(); link; link = link->older.get()) changes.push_back(link->change);
-  std::ranges::reverse(changes);
-  return changes;
 }
 
 }  // namespace foresail

@@ -37,29 +37,23 @@ class CountLog {
   void Persist(auto& archive) { archive(blocks_, newest_, noted_, count_, unusual_cause_); }
 
  private:
-  // The last few changes, which are added to without being read.
-  struct Link {
-    CountChange change;
-    std::shared_ptr<const Link> older;
-    int length = 0;
-
-    void Persist(auto& archive) { archive(change, older, length); }
-  };
-
-  // The changes before those. Reasons are much alike, so they are kept compressed.
+  // Consecutive changes. Reasons are much alike, so they are kept compressed.
   struct Block {
     Timestamp first;
+    std::uint64_t length = 0;
     std::string packed;
 
-    void Persist(auto& archive) { archive(first, packed); }
+    Block With(const CountChange& change) const;
+    std::vector<CountChange> Changes() const;
+
+    void Persist(auto& archive) { archive(first, length, packed); }
   };
 
   std::optional<CountChange> Expiry(Timestamp now, Duration keep_for) const;
   void Append(const CountChange& change);
-  std::vector<CountChange> Linked() const;
 
   std::shared_ptr<const std::vector<Block>> blocks_;  // Either may be null.
-  std::shared_ptr<const Link> newest_;
+  std::shared_ptr<const Block> newest_;               // It is not full yet.
   Timestamp noted_;
   std::optional<int> count_;
   std::optional<Cause> unusual_cause_;

@@ -10,6 +10,7 @@ constexpr Duration kRetrainAfter = std::chrono::days(1);
 constexpr Duration kRetrainOnDriftAfter = std::chrono::hours(4);
 constexpr std::size_t kDriftingShare = 3;  // A third of the series.
 constexpr std::int64_t kMostStepsInJob = 5'000'000;
+constexpr std::size_t kSeriesInCache = 4 * kBatchSize;
 
 // A silent series stops being shown, but its history is kept for a while in case it returns.
 constexpr Duration kHideAfter = std::chrono::hours(1);
@@ -113,8 +114,13 @@ void Engine::AdvanceLiveSeries(Timestamp now) {
   for (auto& [labels, state] : series_) {
     if (state.forecaster && !IsBehind(state)) live.push_back(&state);
   }
-  AdvanceUntil(live, policies_, *models_, *end_, now);
-  ForecastFromLiveLoads(live, settings(), *models_, now);
+  // Both read the same stretches of history, which for a few series stay in the cache.
+  for (std::span rest(live); !rest.empty();) {
+    const auto few = rest.first(std::min(rest.size(), kSeriesInCache));
+    AdvanceUntil(few, policies_, *models_, *end_, now);
+    ForecastFromLiveLoads(few, settings(), *models_, now);
+    rest = rest.subspan(few.size());
+  }
 }
 
 void Engine::Withdraw() {

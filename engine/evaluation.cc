@@ -48,7 +48,7 @@ void ReportForecast(const SeriesState& state, const Situation& situation, Series
                                 FormatDuration(settings.StepsToForecast() * settings.step));
   } else if (const Forecast* forecast = situation.foresight.forecast) {
     status.state = State::kReady;
-    status.forecast = *forecast;
+    status.forecast = {forecast->origin, forecast->step, forecast->bands};
     if (std::chrono::abs(situation.now - state.outlook_made) < 2 * kOutlookEvery) status.outlook = state.outlook;
     status.shares = state.forecaster->shares();
     status.accuracy = state.forecaster->accuracy();
@@ -100,7 +100,7 @@ void Observe(SeriesState& state, LiveState& live, const EngineSettings& settings
   if (!settings.Learns()) return ObserveWhole(state, live, settings, now, sample);
   LiveSample whole = sample;
   state.learner.Complete(settings, whole);
-  live.unfinished = whole.workload ? std::nullopt : sample.workload;
+  live.unfinished = !whole.workload && sample.workload ? std::make_shared<const Workload>(*sample.workload) : nullptr;
   ObserveWhole(state, live, settings, now, whole);
 }
 
@@ -109,7 +109,7 @@ void FinishLearning(SeriesState& state, Policies policies) {
   for (std::size_t i = 0; i < policies.size(); ++i) {
     LiveState& live = state.live[i];
     if (!live.unfinished) continue;
-    LiveSample sample{.workload = live.unfinished};
+    LiveSample sample{.workload = *live.unfinished};
     state.learner.Complete(policies[i], sample);
     if (sample.workload) live.decider.SizeAs(*sample.workload);
   }

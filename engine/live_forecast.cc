@@ -10,8 +10,8 @@ namespace {
 // About how much of the past a live load speaks for.
 constexpr Duration kSpanOfLiveLoad = std::chrono::minutes(1);
 
-std::optional<Origin> LiveOrigin(const SeriesState& state, const LiveState& live, const EngineSettings& settings,
-                                 Timestamp now) {
+std::optional<LiveStep> LiveStepOf(const SeriesState& state, const LiveState& live, const EngineSettings& settings,
+                                   Timestamp now) {
   const Belief& belief = live.belief;
   const Forecast* last = ForesightOf(state, settings, now, belief.lag).forecast;
   const Timestamp then = now - belief.lag;
@@ -22,8 +22,13 @@ std::optional<Origin> LiveOrigin(const SeriesState& state, const LiveState& live
   // Early in a long step, one reading says less of it than the forecast does.
   const double seen =
       std::min(1.0, Seconds(then - StartOf(step, settings.step) + kSpanOfLiveLoad) / Seconds(settings.step));
-  return Origin{&state.past.variates(), step,
-                static_cast<float>(std::lerp(double{last->At(then).p50}, belief.load, seen))};
+  const Band& expected = last->At(then);
+  const auto load = static_cast<float>(std::lerp(double{expected.p50}, belief.load, seen));
+  const StepIndex minute = StepAt(then, kSpanOfLiveLoad);
+  // Within a minute, a move that is no more than the step's own uncertainty is not worth another forecast.
+  const bool stands = live.step && live.step->step == step && live.step->minute == minute &&
+                      std::abs(load - live.step->load) <= expected.p90 - expected.p50;
+  return stands ? live.step : LiveStep{step, minute, load};
 }
 
 // Hands out each forecast empty, and fills them in a batch at a time.
@@ -31,11 +36,10 @@ class Previews {
  public:
   explicit Previews(const ModelSet& models) : models_(models), predictor_(models) {}
 
-  std::shared_ptr<const LiveForecast> Order(Forecaster& forecaster, Origin origin) {
+  std::shared_ptr<const LiveForecast> Order(SeriesState& state, LiveStep from) {
     if (origins_.size() == kBatchSize) Fill();
-    origins_.push_back(origin);
-    const LiveForecast empty{origin.live, {.origin = origin.step - 1}};
-    return orders_.emplace_back(&forecaster, std::make_shared<LiveForecast>(empty)).second;
+    origins_.push_back({&state.past.variates(), from.step, from.load});
+    return orders_.emplace_back(&*state.forecaster, std::make_shared<LiveForecast>(LiveForecast{from})).second;
   }
 
   void Fill() {
@@ -56,10 +60,9 @@ class Previews {
 };
 
 // The policies of a replay mostly see the same load, and a trace's load lasts for several evaluations.
-std::shared_ptr<const LiveForecast> AlreadyMade(const SeriesState& state, Origin origin) {
+std::shared_ptr<const LiveForecast> AlreadyMade(const SeriesState& state, LiveStep step) {
   for (const LiveState& live : state.live) {
-    const auto& made = live.forecast;
-    if (made && made->load == origin.live && made->forecast.origin == origin.step - 1) return made;
+    if (live.forecast && live.forecast->from == step) return live.forecast;
   }
   return nullptr;
 }
@@ -71,9 +74,9 @@ void ForecastFromLiveLoads(std::span<SeriesState* const> series, const EngineSet
   Previews previews(models);
   for (SeriesState* state : series) {
     for (LiveState& live : state->live) {
-      const std::optional<Origin> origin = LiveOrigin(*state, live, settings, now);
-      live.forecast = origin ? AlreadyMade(*state, *origin) : nullptr;
-      if (origin && !live.forecast) live.forecast = previews.Order(*state->forecaster, *origin);
+      live.step = LiveStepOf(*state, live, settings, now);
+      live.forecast = live.step ? AlreadyMade(*state, *live.step) : nullptr;
+      if (live.step && !live.forecast) live.forecast = previews.Order(*state, *live.step);
     }
   }
   previews.Fill();

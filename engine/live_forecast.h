@@ -2,7 +2,7 @@
 
 #include "engine/series_state.h"
 
-// The last whole step is up to a step older than the live load, so each evaluation forecasts again from that.
+// The last whole step is up to a step older than the live load, so evaluations forecast again from that.
 namespace foresail {
 
 // For series that have been observed, and are up to date. A load gets none if it is in doubt, or if the
@@ -10,7 +10,7 @@ namespace foresail {
 void ForecastFromLiveLoads(std::span<SeriesState* const> series, const EngineSettings& settings, const ModelSet& models,
                            Timestamp now);
 
-// A live forecast is used again while the load is the same, so call this when anything else that it rests on changes.
+// A live forecast stands until the load moves, so call this when anything else that it rests on changes.
 void ForgetLiveForecasts(SeriesState& state);
 
 // With the live forecast, if there is one.

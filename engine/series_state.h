@@ -9,9 +9,18 @@
 
 namespace foresail {
 
-// A forecast that took the step under way to have this load.
-struct LiveForecast {
+// What the step under way is taken to come to.
+struct LiveStep {
+  StepIndex step = 0;
+  StepIndex minute = 0;  // In which that was read.
   float load = 0;
+
+  bool operator==(const LiveStep&) const = default;
+  void Persist(auto& archive) { archive(step, minute, load); }
+};
+
+struct LiveForecast {
+  LiveStep from;
   Forecast forecast;
 };
 
@@ -22,13 +31,14 @@ struct LiveState {
   std::optional<Timestamp> load_time;
   Belief belief;
   Decider decider;                               // Idle in a rule that only forecasts.
+  std::optional<LiveStep> step;                  // That was last forecast from.
   std::shared_ptr<const LiveForecast> forecast;  // May be null. It follows from the rest, so it is not saved.
-  std::optional<Workload> unfinished;            // It waits for the learner. Nor is this.
+  std::shared_ptr<const Workload> unfinished;    // It waits for the learner. Nor is this.
   std::vector<std::string> unmatched;            // Like the load, until its report.
   std::shared_ptr<const Trail> day;              // May be null. It follows from the past.
   CountLog counts;                               // It is saved apart, as it outlasts a change of the policy.
 
-  void Persist(auto& archive) { archive(vetting, load, load_time, belief, decider); }
+  void Persist(auto& archive) { archive(vetting, load, load_time, belief, decider, step); }
 };
 
 // All that is known of one series. It points at nothing that can change, so it can be copied and saved.

@@ -35,8 +35,8 @@ struct SeriesStatus {
 
   std::optional<Timestamp> evaluated;  // When there last was a live load. All below expires `keep_for` after it.
   std::optional<double> load;
-  Belief belief;  // Of that load.
-  std::optional<Forecast> forecast;
+  Belief belief;                            // Of that load.
+  std::optional<Forecast> forecast;         // Its bands alone.
   std::shared_ptr<const Forecast> outlook;  // May be null. In longer steps; it applies from the forecast's end on.
   std::vector<ModelShare> shares;
   std::optional<Accuracy> accuracy;

@@ -38,17 +38,29 @@ void History::Set(StepIndex step, float value) {
 void History::Copy(StepIndex first, std::span<float> out) const {
   const StepIndex last = std::min(end_, first + std::ssize(out));
   if (first < begin_ || last < first + std::ssize(out)) std::fill(out.begin(), out.end(), kGap);
-  PackedBlock::Values
-      block;  // NOLINT(cppcoreguidelines-pro-type-member-init): zeroing it would take as long as filling it.
-  for (StepIndex step = std::max(first, begin_); step < last;) {
-    const bool is_packed = step < exact_begin_;
-    if (is_packed) packed_[PackedSlot(step)].Unpack(block);
-    const auto rest = is_packed ? std::span<const float>(block).subspan(PlaceInBlock(step))
-                                : std::span(exact_).subspan(ExactSlot(step));
-    const std::int64_t count = std::min(last - step, std::ssize(rest));
-    std::copy_n(rest.begin(), count, &out[step - first]);
+  StepIndex step = std::max(first, begin_);
+  const auto take = [&](std::span<const float> values, StepIndex end) {
+    const std::int64_t count = std::min(end - step, std::ssize(values));
+    std::copy_n(values.begin(), count, &out[step - first]);
     step += count;
+  };
+  for (const StepIndex end = std::min(last, exact_begin_); step < end;) {
+    // Most stretches lie within two blocks, and one copy of them is quicker than two of lengths that vary.
+    alignas(64) std::array<float, 2 * kBlock> two;  // NOLINT(cppcoreguidelines-pro-type-member-init): zeroing is slow.
+    const std::size_t slot = PackedSlot(step);
+    packed_[slot].Unpack(std::span(two).first<kBlock>());
+    if (PlaceInBlock(step) + end - step > kBlock)
+      packed_[slot + 1 == packed_.size() ? 0 : slot + 1].Unpack(std::span(two).last<kBlock>());
+    take(std::span(two).subspan(PlaceInBlock(step)), end);
   }
+  while (step < last) take(std::span(exact_).subspan(ExactSlot(step)), last);
+}
+
+void History::Prefetch(StepIndex first, std::int64_t count) const {
+  if (packed_.empty() || first >= exact_begin_) return;
+  const std::size_t slot = PackedSlot(first);
+  const std::size_t end = std::min<std::size_t>(slot + (PlaceInBlock(first) + count) / kBlock + 2, packed_.size());
+  for (std::size_t i = slot; i < end; ++i) __builtin_prefetch(&packed_[i]);
 }
 
 std::size_t History::PackedSlot(StepIndex step) const {

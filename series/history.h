@@ -29,6 +29,9 @@ class History {
   // Fills `out` with the steps from `first` on.
   void Copy(StepIndex first, std::span<float> out) const;
 
+  // Has the CPU fetch those steps meanwhile. In a fleet, a series' older steps are never in its cache.
+  void Prefetch(StepIndex first, std::int64_t count) const;
+
   std::int64_t capacity() const { return capacity_; }
   StepIndex begin() const { return begin_; }
   StepIndex end() const { return end_; }

@@ -6,9 +6,9 @@
 
 namespace foresail {
 
-// Finite values or gaps, in a byte each. The levels lie between the block's own least and greatest value, and evenly in
-// the bits of a float, which is nearly in proportion: a value is off by 0.2% for each doubling between those two, at
-// most. Zeros, gaps and a constant are exact.
+// Finite values or gaps, in six bits each. The levels lie between the block's own least and greatest value, and evenly
+// in the bits of a float, which is nearly in proportion: a value is off by 0.82% for each doubling between those two,
+// at most. Zeros, gaps and a constant are exact.
 class PackedBlock {
  public:
   static constexpr std::int64_t kSize = 64;
@@ -19,10 +19,14 @@ class PackedBlock {
 
   void Unpack(std::span<float, kSize> out) const;
 
-  void Persist(auto& archive) { archive(codes_, least_bits_, bits_per_level_, lift_); }
+  void Persist(auto& archive) { archive(low_bits_, high_bits_, least_bits_, bits_per_level_, lift_); }
 
  private:
-  std::array<std::uint8_t, kSize> codes_{};
+  static constexpr std::size_t kLanes = 8;
+
+  // Value i is in lane i % kLanes, so that a vector unpacks neighbours. A lane's 48 bits are in two parts.
+  std::array<std::uint32_t, kLanes> low_bits_{};
+  std::array<std::uint16_t, kLanes> high_bits_{};
   std::int32_t least_bits_ = 0;
   std::int32_t bits_per_level_ = 0;
   float lift_ = 0;  // Added to all, if any is negative.

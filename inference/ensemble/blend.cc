@@ -45,6 +45,7 @@ void Blend::Select(const ModelSet& set) {
   const auto is_of = [](const ModelRecord& record, const auto& model) { return record.name == model->name(); };
   if (std::equal(records_.begin(), records_.end(), set.models.begin(), set.models.end(), is_of)) return;
   std::vector<ModelRecord> records;
+  records.reserve(set.models.size());
   for (const auto& model : set.models) {
     const auto own = std::find_if(records_.begin(), records_.end(), [&](const auto& one) { return is_of(one, model); });
     ModelRecord& record = records.emplace_back(own == records_.end() ? records_.back() : *own);
@@ -112,6 +113,7 @@ std::vector<ModelShare> Blend::Shares() const {
   std::vector<float> weights(records_.size() * horizon_);
   Weigh(weights);
   std::vector<ModelShare> shares;
+  shares.reserve(records_.size());
   for (const ModelRecord& record : records_) {
     const auto own = std::span(weights).subspan(shares.size() * horizon_, horizon_);
     shares.push_back({record.name, std::reduce(own.begin(), own.end(), 0.0) / static_cast<double>(horizon_)});

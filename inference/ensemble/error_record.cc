@@ -12,7 +12,8 @@ constexpr float kTimeOfDayShare = 0.3F;
 ErrorRecord::ErrorRecord(const ForecastSettings& settings, Duration half_life)
     : recent_memory_(MemoryOf(half_life, settings.step, kLeastMemory)),
       slot_memory_(static_cast<float>(kDaysRemembered * StepsIn(TimeOfDay::kLength, settings.step) * settings.horizon)),
-      recent_(settings.horizon) {}
+      recent_(settings.horizon),
+      by_time_of_day_(TimeOfDay::kCount) {}
 
 void ErrorRecord::Expect(TimeOfDay origin, std::span<float> errors) const {
   float lately = 0;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <span>
 #include <vector>
@@ -49,7 +48,7 @@ class ErrorRecord {
   float recent_memory_ = 0;
   float slot_memory_ = 0;
   std::vector<FadingMean> recent_;  // [horizon]
-  std::array<FadingMean, TimeOfDay::kCount> by_time_of_day_{};
+  std::vector<FadingMean> by_time_of_day_;
 };
 
 }  // namespace foresail

@@ -24,6 +24,7 @@ Forecaster::Forecaster(const ModelSet& set, StepIndex first)
       horizon_(set.settings.horizon),
       next_(first),
       issued_(horizon_ + 1),
+      issued_bands_(issued_.size() * horizon_),
       blend_(set),
       calibration_(set.settings) {}
 
@@ -51,8 +52,8 @@ void Forecaster::Score(StepIndex step, float truth) {
   for (int ahead = 0; ahead < horizon_; ++ahead) {
     const StepIndex origin = step - 1 - ahead;
     const Issued& issued = issued_[SlotOf(origin)];
-    if (issued.forecast.origin != origin || std::isnan(issued.last_load)) continue;
-    const Band& band = issued.forecast.bands[ahead];
+    if (issued.origin != origin || std::isnan(issued.last_load)) continue;
+    const Band& band = IssuedBand(origin, ahead);
     blend_.Score(origin, ahead, band.p50, truth);
     calibration_.Score(issued.time_of_day, ahead, band, truth);
     error_.Add(std::abs(truth - band.p50), memory);
@@ -66,11 +67,9 @@ void Forecaster::Score(StepIndex step, float truth) {
 
 void Forecaster::Issue(const ModelSet& set, Origin origin, std::span<const Distribution> predictions) {
   blend_.Remember(origin.step, predictions);
-  // Only the latest is asked for its whole distributions, which are large.
-  if (latest_) issued_[SlotOf(*latest_)].forecast.distributions = std::vector<Distribution>();
-  issued_[SlotOf(origin.step)] = {Combine(set, origin, predictions), TimeOfDayAt(origin),
-                                  origin.series->load.At(origin.step)};
-  latest_ = origin.step;
+  latest_ = Combine(set, origin, predictions);
+  issued_[SlotOf(origin.step)] = {origin.step, TimeOfDayAt(origin), origin.series->load.At(origin.step)};
+  std::ranges::copy(latest_->bands, &issued_bands_[SlotOf(origin.step) * horizon_]);
 }
 
 Forecast Forecaster::Preview(const ModelSet& set, Origin origin, std::span<const Distribution> predictions) {
@@ -117,20 +116,20 @@ Forecast Forecaster::Combine(const ModelSet& set, Origin origin, std::span<const
   return forecast;
 }
 
-const Forecast* Forecaster::Latest() const { return latest_ ? &issued_[SlotOf(*latest_)].forecast : nullptr; }
+const Band& Forecaster::IssuedBand(StepIndex origin, std::int64_t ahead) const {
+  return issued_bands_[SlotOf(origin) * horizon_ + std::min<std::int64_t>(ahead, horizon_ - 1)];
+}
 
 std::optional<Band> Forecaster::Foreseen(Timestamp time, Duration notice) const {
-  const auto steps = std::min<std::int64_t>(StepsIn(notice, step_) + 1, horizon_);
-  const StepIndex wanted = StepAt(time, step_) - steps;
-  if (const Forecast& usual = issued_[SlotOf(wanted)].forecast; usual.origin == wanted && !usual.bands.empty())
-    return usual.At(time);
-  const Forecast* best = nullptr;  // After a gap there is none from just then, but an older one may be left.
+  const StepIndex step = StepAt(time, step_);
+  const StepIndex wanted = step - std::min<std::int64_t>(StepsIn(notice, step_) + 1, horizon_);
+  if (issued_[SlotOf(wanted)].origin == wanted) return IssuedBand(wanted, step - wanted - 1);
+  std::optional<StepIndex> best;  // After a gap there is none from just then, but an older one may be left.
   for (const Issued& issued : issued_) {
-    const StepIndex origin = issued.forecast.origin;
-    if (issued.forecast.bands.empty() || origin > wanted || (wanted - origin) * step_ > kLongestGap) continue;
-    if (!best || origin > best->origin) best = &issued.forecast;
+    if (issued.origin && *issued.origin < wanted && (wanted - *issued.origin) * step_ <= kLongestGap)
+      best = std::max(best, issued.origin);
   }
-  return best ? std::optional(best->At(time)) : std::nullopt;
+  return best ? std::optional(IssuedBand(*best, step - *best - 1)) : std::nullopt;
 }
 
 bool Forecaster::HasDrifted() const {

@@ -33,7 +33,7 @@ class Forecaster {
   Forecast Preview(const ModelSet& set, Origin origin, std::span<const Distribution> predictions);
 
   // The newest forecast, if any step was known.
-  const Forecast* Latest() const;
+  const Forecast* Latest() const { return latest_ ? &*latest_ : nullptr; }
 
   // What was forecast of `time` at least `notice` before it, or with the longest notice that the horizon allows.
   std::optional<Band> Foreseen(Timestamp time, Duration notice) const;
@@ -46,17 +46,17 @@ class Forecaster {
   std::vector<ModelShare> shares() const { return blend_.Shares(); }
 
   void Persist(auto& archive) {
-    archive(step_, horizon_, next_, latest_, issued_, blend_, calibration_, error_, naive_error_, p90_coverage_,
-            p99_coverage_, recent_error_, recent_naive_error_);
+    archive(step_, horizon_, next_, latest_, issued_, issued_bands_, blend_, calibration_, error_, naive_error_,
+            p90_coverage_, p99_coverage_, recent_error_, recent_naive_error_);
   }
 
  private:
   struct Issued {
-    Forecast forecast;
+    std::optional<StepIndex> origin;
     TimeOfDay time_of_day;
     float last_load = kGap;  // A gap, if the origin may not be learnt from.
 
-    void Persist(auto& archive) { archive(forecast, time_of_day, last_load); }
+    void Persist(auto& archive) { archive(origin, time_of_day, last_load); }
   };
 
   void Score(StepIndex step, float truth);
@@ -64,12 +64,15 @@ class Forecaster {
   Forecast Combine(const ModelSet& set, Origin origin, std::span<const Distribution> predictions) const;
   TimeOfDay TimeOfDayAt(Origin origin) const;
   std::size_t SlotOf(StepIndex origin) const { return static_cast<std::uint64_t>(origin) % issued_.size(); }
+  // Past the horizon, the last.
+  const Band& IssuedBand(StepIndex origin, std::int64_t ahead) const;
 
   Duration step_{};
   int horizon_ = 0;
   StepIndex next_ = 0;
-  std::optional<StepIndex> latest_;
-  std::vector<Issued> issued_;  // A ring of those that are still to be scored.
+  std::optional<Forecast> latest_;
+  std::vector<Issued> issued_;      // A ring of those that are still to be scored.
+  std::vector<Band> issued_bands_;  // [issued, horizon]
   Blend blend_;
   Calibration calibration_;
   FadingMean error_, naive_error_, p90_coverage_, p99_coverage_;

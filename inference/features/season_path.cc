@@ -114,7 +114,10 @@ FORESAIL_VECTORISED SeasonPaths TraceSeasons(Origin origin, Duration step, int s
   for (std::size_t i = 0; i < seasons.size(); ++i) {
     SeasonPath& path = paths[i];
     Tally tally;
-    for (const std::int64_t back : TurnsOf(seasons[i], origin, step, skipped + SeasonPath::kFuture)) {
+    const std::vector<std::int64_t> backs = TurnsOf(seasons[i], origin, step, skipped + SeasonPath::kFuture);
+    for (const std::int64_t back : backs)
+      origin.series->load.Prefetch(origin.step - back + 1 - SeasonPath::kPast, SeasonPath::kLength);
+    for (const std::int64_t back : backs) {
       const Turn& turn = turns.At(back);
       if (std::isnan(turn.level)) continue;
       tally.Add(turn.changes);

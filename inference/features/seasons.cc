@@ -68,6 +68,7 @@ void CopySeason(const Season& season, Origin origin, Duration step, int ahead, s
   const std::vector<std::int64_t> turns = TurnsOf(season, origin, step, ahead);
   const StepIndex first = origin.step + ahead + 1 - std::ssize(out);
   if (turns.size() == 1) return origin.series->load.Copy(first - turns.front(), out);
+  for (const std::int64_t back : turns) origin.series->load.Prefetch(first - back, std::ssize(out));
   std::array<Row, kMostTurns> storage;
   const auto rows = std::span(storage).first(turns.size());
   for (std::size_t done = 0; done < out.size(); done += kBlock) {

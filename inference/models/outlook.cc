@@ -79,6 +79,7 @@ std::optional<Forecast> MakeOutlook(Origin origin, Duration step, Duration lengt
     medians[i] = BridgeGaps(usual) ? std::reduce(usual.begin(), usual.end()) / static_cast<float>(steps_each) : kGap;
   }
   if (!BridgeGaps(medians)) return std::nullopt;
+  outlook.bands.reserve(medians.size());
   for (const float median : medians) {
     const auto bound = [&](float miss) { return std::max(0.0F, median + miss * (median + floor)); };
     outlook.bands.push_back({bound(misses->p50), bound(misses->p90), bound(misses->p99)});

@@ -16,6 +16,7 @@ using Eigen::VectorXf;
 constexpr int kFineSpans = 32;  // Of each token: its end is read closely, and the rest in coarse means.
 constexpr int kCoarseSpans = 8;
 constexpr int kRounds = 5;
+constexpr Index kExamplesInCache = 512;
 constexpr double kPenalty = 2e-3;
 constexpr float kLeastResidual = 0.02F;
 
@@ -52,15 +53,25 @@ Scale FromLastLoad(const Windows& windows, std::size_t origin) {
   return {windows.Load(origin).back(), windows.scale(origin).spread};
 }
 
+using Columns = Eigen::Ref<const MatrixXf>;  // Whole ones.
+
 // Eigen stores columns, so to oneDNN this is the transpose.
-nn::Matrix TransposeOf(const MatrixXf& matrix) {
+nn::Matrix TransposeOf(const Columns& matrix) {
   return {{matrix.data(), static_cast<std::size_t>(matrix.size())}, static_cast<std::size_t>(matrix.rows())};
 }
 
 // a bᵀ
-MatrixXf TimesTranspose(const MatrixXf& a, const MatrixXf& b) {
+MatrixXf TimesTranspose(const Columns& a, const Columns& b) {
   MatrixXf product(a.rows(), b.rows());
   nn::SetProduct(TransposeOf(b).Transposed(), TransposeOf(a),
+                 {product.data(), static_cast<std::size_t>(product.size())});
+  return product;
+}
+
+// aᵀ b
+MatrixXf TransposeTimes(const MatrixXf& a, const MatrixXf& b) {
+  MatrixXf product(a.cols(), b.cols());
+  nn::SetProduct(TransposeOf(b), TransposeOf(a).Transposed(),
                  {product.data(), static_cast<std::size_t>(product.size())});
   return product;
 }
@@ -121,12 +132,18 @@ std::vector<float> FitRidge(const ForecastSettings& settings, std::span<const Or
   MatrixXf weights = MatrixXf::Zero(features.rows(), settings.horizon);
   for (int round = 0; round < kRounds; ++round) {
     // Weighing each example by the inverse of its residual turns squared error into absolute error.
-    const VectorXf residuals = (truths - weights.transpose() * features).cwiseAbs().colwise().mean();
+    const VectorXf residuals = (truths - TransposeTimes(weights, features)).cwiseAbs().colwise().mean();
     const VectorXf shares = importance.cwiseQuotient(residuals.cwiseMax(kLeastResidual));
-    const MatrixXf weighted = features * (shares / shares.sum()).asDiagonal();
-    Eigen::MatrixXd gram = TimesTranspose(weighted, features).cast<double>();
-    gram.diagonal().array() += kPenalty;
-    weights = gram.llt().solve(TimesTranspose(weighted, truths).cast<double>()).cast<float>();
+    const float total = shares.sum();
+    Eigen::MatrixXd gram = kPenalty * Eigen::MatrixXd::Identity(features.rows(), features.rows());
+    Eigen::MatrixXd moments = Eigen::MatrixXd::Zero(features.rows(), settings.horizon);
+    for (Index first = 0; first < count; first += kExamplesInCache) {
+      const Index some = std::min(kExamplesInCache, count - first);
+      const MatrixXf weighted = features.middleCols(first, some) * (shares.segment(first, some) / total).asDiagonal();
+      gram += TimesTranspose(weighted, features.middleCols(first, some)).cast<double>();
+      moments += TimesTranspose(weighted, truths.middleCols(first, some)).cast<double>();
+    }
+    weights = gram.llt().solve(moments).cast<float>();
   }
   if (!weights.allFinite()) weights.setZero();
   return {weights.data(), weights.data() + weights.size()};

@@ -8,17 +8,17 @@
 namespace foresail {
 
 // Of the values that were added, those that are still the highest since some time.
-template <typename Value>
+template <typename Value, typename Time = Timestamp>
 class RecentPeaks {
  public:
   struct Peak {
-    Timestamp time;
+    Time time;
     Value value{};
 
     void Persist(auto& archive) { archive(time, value); }
   };
 
-  void Add(Timestamp time, Value value) {
+  void Add(Time time, Value value) {
     auto later = peaks_.end();
     while (later != peaks_.begin() && std::prev(later)->time > time) --later;
     if (later != peaks_.end() && later->value >= value) return;
@@ -28,11 +28,11 @@ class RecentPeaks {
   }
 
   // The highest after `time`, or else the last. There must be one.
-  const Peak& After(Timestamp time) const {
+  const Peak& After(Time time) const {
     return *std::find_if(peaks_.begin(), peaks_.end() - 1, [&](const Peak& peak) { return peak.time > time; });
   }
 
-  void ForgetUntil(Timestamp time) {
+  void ForgetUntil(Time time) {
     peaks_.erase(peaks_.begin(),
                  std::find_if(peaks_.begin(), peaks_.end(), [&](const Peak& peak) { return peak.time > time; }));
   }

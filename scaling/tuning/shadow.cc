@@ -4,6 +4,13 @@
 #include <utility>
 
 namespace foresail {
+namespace {
+
+std::uint32_t ShortTime(Timestamp time) {
+  return std::clamp<std::int64_t>(time.time_since_epoch() / std::chrono::seconds(1), 0, UINT32_MAX);
+}
+
+}  // namespace
 
 void Shadow::Serve(const DeploymentModel& model, Timestamp start, Duration span, double load) {
   constexpr double kMinutesPerStart = 2;  // Beyond the start-up itself: a cold cache, and churn on the nodes.
@@ -19,9 +26,10 @@ void Shadow::Serve(const DeploymentModel& model, Timestamp start, Duration span,
 }
 
 void Shadow::Follow(const Wish& wish, Timestamp now, Duration startup) {
-  needs_.ForgetUntil(now - wish.hold);
-  needs_.Add(now, std::max(wish.needed, std::min(pods_.replicas(), wish.worth_keeping)));
-  const int held = needs_.After(now - wish.hold).value;
+  const std::uint32_t held_since = ShortTime(now - wish.hold);
+  needs_.ForgetUntil(held_since);
+  needs_.Add(ShortTime(now), std::max(wish.needed, std::min(pods_.replicas(), wish.worth_keeping)));
+  const int held = needs_.After(held_since).value;
   pods_.Scale(std::max(held, wish.floor), now + startup);
   pods_.Settle(now);
 }

@@ -34,8 +34,8 @@ class Shadow {
 
  private:
   Pods pods_;
-  RecentPeaks<int> needs_;
-  std::optional<int> served_;  // The replicas in the last step that was served.
+  RecentPeaks<int, std::uint32_t> needs_;  // By Unix seconds, in half the room: a series has dozens of shadows.
+  std::optional<int> served_;              // The replicas in the last step that was served.
   Tally cost_;
   Tally late_;
 };

@@ -16,27 +16,49 @@ Duration ShortestHold(const Policy& policy, bool has_slo) {
   return runs_close && policy.KeepsByPrice() ? std::max<Duration>(policy.Lead(), 2min) : policy.hold;
 }
 
+struct Pattern {
+  Margin margin;
+  std::optional<Duration> hold;  // Without one, the policy's own.
+  double floor = 0;
+};
+
+// Checkpoints name them by their places.
+const std::vector<Pattern> kPatterns = [] {
+  constexpr Duration kShortest = Duration::zero();
+  std::vector<Pattern> patterns;
+  for (const double price : {kUsualPrice, kUsualPrice / 4, 4 * kUsualPrice}) {
+    for (const Duration hold : {kShortest, kMediumHold, kLongHold, Duration::max()})
+      patterns.push_back({{price}, hold});
+    for (const double floor : {0.5, 1.0}) patterns.push_back({{price}, kShortest, floor});
+  }
+  for (const double times : {0.125, 0.5, 2.0, 8.0, 16.0}) patterns.push_back({{times * kUsualPrice}, kShortest});
+  for (const double utilisation : {0.9, 0.8, 0.65, 0.5, 0.35, 0.2}) {
+    patterns.push_back({{.utilisation = utilisation}});
+    patterns.push_back({{.utilisation = utilisation}, kLongHold});
+  }
+  return patterns;
+}();
+
 }  // namespace
 
-std::vector<Tactic> TacticsToTry(const Policy& policy, bool has_slo) {
-  std::vector<Tactic> tactics;
-  const Duration shortest = ShortestHold(policy, has_slo);
-  const auto add = [&](Tactic tactic) {
-    if (policy.bound) tactic.margin = {};
-    tactic.hold = std::clamp(tactic.hold, shortest, policy.LongestHold());
-    tactic.is_plain = !tactic.margin.utilisation && tactic.hold == shortest && tactic.floor == 0;
-    if (std::find(tactics.begin(), tactics.end(), tactic) == tactics.end()) tactics.push_back(tactic);
-  };
-  for (const double price : {kUsualPrice, kUsualPrice / 4, 4 * kUsualPrice}) {
-    for (const Duration hold : {shortest, kMediumHold, kLongHold, policy.LongestHold()}) add({{price}, hold});
-    for (const double floor : {0.5, 1.0}) add({{price}, shortest, floor});
+Tactics::Tactics(const Policy& policy, bool has_slo)
+    : shortest_hold_(ShortestHold(policy, has_slo)),
+      usual_hold_(policy.hold),
+      longest_hold_(policy.LongestHold()),
+      has_bound_(policy.bound) {
+  for (std::size_t pattern = 0; pattern < kPatterns.size(); ++pattern) {
+    if (has_bound_ && kPatterns[pattern].margin.utilisation) continue;
+    const auto is_same = [&, tactic = Fitted(pattern)](std::size_t other) { return Fitted(other) == tactic; };
+    if (std::ranges::none_of(chosen_, is_same)) chosen_.push_back(pattern);
   }
-  for (const double times : {0.125, 0.5, 2.0, 8.0, 16.0}) add({{times * kUsualPrice}, shortest});
-  if (policy.bound) return tactics;
-  for (const double utilisation : {0.9, 0.8, 0.65, 0.5, 0.35, 0.2}) {
-    for (const Duration hold : {policy.hold, kLongHold}) add({{.utilisation = utilisation}, hold});
-  }
-  return tactics;
+}
+
+Tactic Tactics::Fitted(std::size_t pattern) const {
+  const auto& [margin, hold, floor] = kPatterns.at(pattern);
+  Tactic tactic{has_bound_ ? Margin{} : margin,
+                std::min(std::max(hold.value_or(usual_hold_), shortest_hold_), longest_hold_), floor};
+  tactic.is_plain = !tactic.margin.utilisation && tactic.hold == shortest_hold_ && floor == 0;
+  return tactic;
 }
 
 }  // namespace foresail

@@ -37,7 +37,7 @@ double Badness(double cost, double used, double used_by_usual_hpa) {
 }  // namespace
 
 Tuner::Tuner(const Policy& policy, Duration step, bool has_slo)
-    : step_(step), tactics_(TacticsToTry(policy, has_slo)), shadows_(tactics_.size()) {}
+    : step_(step), tactics_(policy, has_slo), shadows_(tactics_.size()) {}
 
 void Tuner::ForEachShadow(const auto& visit) {
   for (Shadow& shadow : shadows_) visit(shadow);
@@ -83,9 +83,10 @@ void Tuner::Follow(const Policy& policy, Observation seen, Duration startup) {
 
   const int for_event = seen.events.with_min ? std::min(seen.events.with_min->min, workload.max) : 0;
   Shadow::Wish wish;
+  std::optional<Margin> last_margin;
   for (std::size_t i = 0; i < tactics_.size(); ++i) {
-    const Tactic& tactic = tactics_[i];
-    if (i == 0 || tactic.margin != tactics_[i - 1].margin) wish = wish_of(tactic.margin);
+    const Tactic tactic = tactics_[i];
+    if (std::exchange(last_margin, tactic.margin) != tactic.margin) wish = wish_of(tactic.margin);
     wish.hold = tactic.hold;
     // With a minimum of 0, an idle pod is to go.
     wish.floor = std::max(for_event, workload.min > 0 && tactic.floor > 0 ? size(tactic.floor * typical) : 0);
@@ -106,7 +107,7 @@ void Tuner::Choose(double objective) {
   };
   const double used_by_usual_hpa = used(usual_hpa_);
   const auto badness = [&](std::size_t i) -> double {
-    const Tactic& tactic = tactics_[i];
+    const Tactic tactic = tactics_[i];
     if (is_one_day && (!tactic.is_plain || tactic.margin.price < kUsualPrice)) return INFINITY;
     return Badness(shadows_[i].cost().Total(), used(shadows_[i]), used_by_usual_hpa) +
            (tactic.is_plain ? 0 : kHandicap);
@@ -143,7 +144,7 @@ double Tuner::TypicalLoad() const {
 }
 
 Tuning Tuner::Best() const {
-  const Tactic& tactic = tactics_[best_];
+  const Tactic tactic = tactics_[best_];
   const double typical = TypicalLoad();
   return {tactic.margin, tactic.hold, tactic.floor * typical, typical, highest_, shortfall_};
 }

@@ -35,7 +35,7 @@ class Tuner {
   double TypicalLoad() const;
 
   Duration step_{};
-  std::vector<Tactic> tactics_;
+  Tactics tactics_;
   std::vector<Shadow> shadows_;  // One for each.
   Shadow usual_hpa_;
   Shadow quick_start_;  // The best tactic, were new replicas ready at once.

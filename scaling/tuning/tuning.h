@@ -15,7 +15,6 @@ struct Margin {
   std::optional<double> utilisation;  // With this, the forecast is ignored, as by an HPA at this share of the capacity.
 
   bool operator==(const Margin&) const = default;
-  void Persist(auto& archive) { archive(price, utilisation); }
 };
 
 // Day after day, more of the load has been late than the objective allows.

@@ -168,8 +168,16 @@ TEST_F(LiveLoad, MovesTheForecastBeforeItsStepHasEnded) {
   EXPECT_EQ(risen.Start(), kMonday);
   EXPECT_EQ(risen.End(), kMonday + 16min);
   EXPECT_NEAR(risen.At(kMonday + 3min).p50 - steady.At(kMonday + 3min).p50, 40, 15);
-  EXPECT_EQ(risen.distributions[3].band(), risen.bands[3]);
-  EXPECT_GT(risen.distributions[3].loads.back(), risen.bands[3].p99);
+  const Distribution& whole = engine.series().begin()->second.live.front().forecast->forecast.distributions[3];
+  EXPECT_EQ(whole.band(), risen.bands[3]);
+  EXPECT_GT(whole.loads.back(), risen.bands[3].p99);
+}
+
+TEST_F(LiveLoad, ThatMovesWithinItsNoiseIsNotForecastFromAgain) {
+  const Forecast first = At(0s, {.load = last});
+  EXPECT_EQ(At(15s, {.load = last + 5}).bands, first.bands);
+  EXPECT_EQ(At(30s, {.load = last + 10}).bands, first.bands);
+  EXPECT_GT(At(45s, {.load = last + 25}).bands[1].p50, first.bands[1].p50 + 10);  // Small moves add up.
 }
 
 TEST_F(LiveLoad, LeavesNoTraceInLaterForecasts) {

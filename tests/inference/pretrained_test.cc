@@ -48,13 +48,16 @@ TEST(PretrainedMlp, ReachesAsFarAheadAsAnyHorizon) {
 }
 
 TEST(PretrainedMlp, GivesQuantilesThatHoldAboutAsOftenAsTheySay) {
-  const Variates series = Generate(4 * kDay, [](Timestamp t) { return 100 * std::exp(Noise(t, 0.3)); });
+  const auto load = [](Timestamp t) { return 100 * std::exp(Noise(t, 0.3)); };
+  constexpr std::int64_t kScored = 12 * kDay;  // The rarest quantile should be passed some 50 times.
+  const Variates series = Generate(2 * kDay + kScored, load);
   const auto set = MakeModelSet({.model = ModelKind::kMlp, .horizon = 1}, nullptr);
   std::array<double, kChances.size()> held{};
-  for (StepIndex step = series.load.end() - 2 * kDay; step < series.load.end(); ++step) {
+  for (StepIndex step = series.load.end() - kScored; step < series.load.end(); ++step) {
     const Distribution forecast = Predict(*set, {&series, step - 1}).front();
     ASSERT_TRUE(std::ranges::is_sorted(forecast.loads));
-    for (std::size_t i = 0; i < held.size(); ++i) held[i] += series.load.At(step) <= forecast.loads[i] ? 0.5 / kDay : 0;
+    const double truth = load(StartOf(step, std::chrono::minutes(1)));  // The history has it only packed.
+    for (std::size_t i = 0; i < held.size(); ++i) held[i] += truth <= forecast.loads[i] ? 1.0 / kScored : 0;
   }
   for (std::size_t i = 0; i < held.size(); ++i) {
     EXPECT_NEAR(held[i], kChances[i], std::min(0.04, 1.0 - kChances[i])) << kChances[i];

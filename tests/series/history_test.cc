@@ -52,7 +52,7 @@ TEST(History, KeepsTheLastStepsExactlyAndOlderOnesClosely) {
     const StepIndex first = end - kCapacity - 10;
     history.Copy(first, copied);
     for (StepIndex at = first; at < first + std::ssize(copied); ++at) {
-      const float error = at >= history.end() - History::kExactSteps ? 0 : 1;
+      const float error = at >= history.end() - History::kExactSteps ? 0 : 2;
       for (const float value : {history.At(at), copied[at - first]}) {
         ASSERT_TRUE(expected.contains(at) ? std::abs(value - expected[at]) <= error : std::isnan(value))
             << "write " << i << ", step " << at;
@@ -75,16 +75,24 @@ TEST(PackedBlock, KeepsZerosGapsAndAConstantExactly) {
   EXPECT_EQ(values[3], 0.37F);
 }
 
+TEST(PackedBlock, KeepsEveryPlaceAndEveryLevelApart) {
+  PackedBlock::Values values{};
+  for (std::size_t shift = 0; shift < values.size(); ++shift) {
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = 64.0F + static_cast<float>((i + shift) % 62);
+    EXPECT_EQ(Repacked(values), values) << shift;
+  }
+}
+
 TEST(PackedBlock, DoesNotLetASpikeFlattenTheRest) {
   const PackedBlock::Values values{100, 103, 110, 120, 102'400};
   const PackedBlock::Values repacked = Repacked(values);
-  for (std::size_t i = 0; i < values.size(); ++i) EXPECT_NEAR(repacked[i], values[i], 10 * 0.002 * values[i]);
+  for (std::size_t i = 0; i < values.size(); ++i) EXPECT_NEAR(repacked[i], values[i], 10 * 0.0082 * values[i]);
 }
 
 TEST(PackedBlock, TakesNegativeValues) {
   const PackedBlock::Values values{-40, 25, -1, 60};
   const PackedBlock::Values repacked = Repacked(values);
-  for (std::size_t i = 0; i < values.size(); ++i) EXPECT_NEAR(repacked[i], values[i], 0.4);
+  for (std::size_t i = 0; i < values.size(); ++i) EXPECT_NEAR(repacked[i], values[i], 0.0082 * 200);
 }
 
 }  // namespace
