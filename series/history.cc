@@ -44,14 +44,15 @@ void History::Copy(StepIndex first, std::span<float> out) const {
     std::copy_n(values.begin(), count, &out[step - first]);
     step += count;
   };
-  for (const StepIndex end = std::min(last, exact_begin_); step < end;) {
+  const StepIndex packed_end = std::min(last, exact_begin_);
+  while (step < packed_end) {
     // Most stretches lie within two blocks, and one copy of them is quicker than two of lengths that vary.
     alignas(64) std::array<float, 2 * kBlock> two;  // NOLINT(cppcoreguidelines-pro-type-member-init): zeroing is slow.
     const std::size_t slot = PackedSlot(step);
     packed_[slot].Unpack(std::span(two).first<kBlock>());
-    if (PlaceInBlock(step) + end - step > kBlock)
+    if (PlaceInBlock(step) + packed_end - step > kBlock)
       packed_[slot + 1 == packed_.size() ? 0 : slot + 1].Unpack(std::span(two).last<kBlock>());
-    take(std::span(two).subspan(PlaceInBlock(step)), end);
+    take(std::span(two).subspan(PlaceInBlock(step)), packed_end);
   }
   while (step < last) take(std::span(exact_).subspan(ExactSlot(step)), last);
 }
