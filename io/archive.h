@@ -41,6 +41,14 @@ void FromBytes(std::string bytes, auto&... values) {
 
 namespace cereal {
 
+// cereal's own would copy any byte into a bool.
+inline void load(BinaryInputArchive& archive, bool& flag) {  // NOLINT(readability-identifier-naming)
+  std::uint8_t byte = 0;
+  archive.loadBinary(&byte, sizeof byte);
+  if (byte > 1) throw Exception("a flag is neither set nor clear");
+  flag = byte == 1;
+}
+
 // cereal calls this once it has read a list's length, and would next allocate that much.
 template <typename Size>
 void epilogue(BinaryInputArchive& archive, const SizeTag<Size>& length) {  // NOLINT(readability-identifier-naming)
