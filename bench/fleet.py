@@ -23,7 +23,7 @@ from stage import cpu_seconds, peak_resident_mib, prometheus_with_fleet
 SIZES = {"series": 10_000, "rules": 300}
 INTERVAL = 15
 STEP = 60
-STEADY_STEPS = 2
+STEADY_STEPS = 5  # From one checkpoint to the next.
 GIVE_UP_AFTER = 7200
 
 
@@ -108,7 +108,10 @@ def follow_start(foresail: Any, prometheus: Any, size: int, costs: Costs) -> Non
 
 
 def follow_steady_state(foresail: Any, prometheus: Any, costs: Costs) -> None:
-    """A rule is evaluated once in any interval, so the costliest interval of a step has its new forecasts."""
+    """A rule is evaluated once in any interval, so the costliest interval of a step has its new forecasts.
+
+    That is not so in the step with the checkpoint, which the median leaves out.
+    """
     prometheus_before = cpu_seconds(prometheus)
     began = time.monotonic()
     cpu = []
@@ -116,7 +119,8 @@ def follow_steady_state(foresail: Any, prometheus: Any, costs: Costs) -> None:
         time.sleep(max(0, began + second - time.monotonic()))
         cpu.append(cpu_seconds(foresail))
     # A second short of the interval, so that no two evaluations share a span.
-    costs.evaluation_cpu = max(after - before for before, after in zip(cpu, cpu[INTERVAL - 1 :], strict=False))
+    spans = [after - before for before, after in zip(cpu, cpu[INTERVAL - 1 :], strict=False)]
+    costs.evaluation_cpu = statistics.median(max(spans[first : first + STEP]) for first in range(0, len(spans), STEP))
     costs.steady_cpu = (cpu[-1] - cpu[0]) / STEADY_STEPS
     costs.steady_prometheus_cpu = (cpu_seconds(prometheus) - prometheus_before) / STEADY_STEPS
 
