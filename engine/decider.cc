@@ -195,7 +195,8 @@ Observation Decider::ObservationAt(const Situation& situation, Timestamp time, d
   const Policy policy = PolicyOf(situation.settings);
   Observation seen{time, load, workload, situation.foresight.forecast, situation.foresight.foreseen};
   if (tuner_) seen.tuning = tuner_->Best();
-  const EventEffect& event = seen.events = EffectOf(policy.events, time, time + policy.Lead());
+  // The effect points into the list, which must outlast `policy`.
+  const EventEffect& event = seen.events = EffectOf(situation.settings.policy->events, time, time + policy.Lead());
   if (event.with_factor) {
     // The forecast follows the event's load once it has come, and multiplying that would count it twice.
     const Timestamp before = std::min(time, event.factor_start);
