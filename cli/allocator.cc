@@ -1,5 +1,5 @@
 // The program allocates with jemalloc. An evaluation makes many small objects for each series, which glibc would
-// scatter among a fleet's histories: that took a quarter of its time.
+// scatter among a fleet's histories: that took a fifth of its time.
 
 #include <jemalloc/jemalloc.h>
 

@@ -25,7 +25,6 @@ std::string Body::Take() {
   return piece;
 }
 
-// ISA-L is several times as fast as zlib, which took most of a scrape.
 Body Body::Gzipped() && {
   std::vector<std::uint8_t> workspace(ISAL_DEF_LVL1_DEFAULT);
   const auto stream = std::make_unique<isal_zstream>();
