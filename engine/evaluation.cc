@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "engine/live_forecast.h"
-#include "inference/models/outlook.h"
 
 namespace foresail {
 namespace {
@@ -147,7 +146,7 @@ bool IsOutlookDue(const SeriesState& state, const EngineSettings& settings, Time
 void RenewOutlook(SeriesState& state, const EngineSettings& settings, Timestamp now) {
   auto outlook = MakeOutlook({&state.past.variates(), UsableForecast(state, settings, now)->origin}, settings.step,
                              settings.outlook + kOutlookEvery);
-  state.outlook = outlook ? std::make_shared<const Forecast>(*std::move(outlook)) : nullptr;
+  state.outlook = outlook ? std::make_shared<const Outlook>(*std::move(outlook)) : nullptr;
   state.outlook_made = now;
 }
 

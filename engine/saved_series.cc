@@ -44,9 +44,8 @@ void Refit(SeriesState& state, const EngineSettings& settings, const Basis& was,
 }
 
 std::string EncodeSeries(const Labels& labels, const SeriesState& state) {
-  const std::optional<Forecast> outlook = state.outlook ? std::optional(*state.outlook) : std::nullopt;
   return ToBytes(labels, state.past, state.learner,
-                 ToBytes(state.forecaster, outlook, state.outlook_made, state.awaits_full_warm_up),
+                 ToBytes(state.forecaster, state.outlook, state.outlook_made, state.awaits_full_warm_up),
                  ToBytes(state.live.front()), state.live.front().counts);
 }
 
@@ -56,10 +55,8 @@ std::pair<Labels, SeriesState> DecodeSeries(std::string bytes, const Basis& was,
   std::string forecast;
   std::string live;
   FromBytes(std::move(bytes), labels, state.past, state.learner, forecast, live, state.live.front().counts);
-  std::optional<Forecast> outlook;
   if (was.forecast == is.forecast)
-    FromBytes(std::move(forecast), state.forecaster, outlook, state.outlook_made, state.awaits_full_warm_up);
-  if (outlook) state.outlook = std::make_shared<const Forecast>(*std::move(outlook));
+    FromBytes(std::move(forecast), state.forecaster, state.outlook, state.outlook_made, state.awaits_full_warm_up);
   if (was.policy == is.policy) FromBytes(std::move(live), state.live.front());
   return {std::move(labels), std::move(state)};
 }

@@ -46,7 +46,7 @@ struct SeriesState {
   Past past;
   PodLearner learner;
   std::optional<Forecaster> forecaster;
-  std::shared_ptr<const Forecast> outlook;  // May be null.
+  std::shared_ptr<const Outlook> outlook;  // May be null.
   Timestamp outlook_made;
   bool awaits_full_warm_up = false;
   std::vector<LiveState> live;  // One for each policy that runs.

@@ -10,6 +10,7 @@
 #include "engine/trail.h"
 #include "engine/vetting/belief.h"
 #include "inference/ensemble/accuracy.h"
+#include "inference/models/outlook.h"
 #include "scaling/capacity/finding.h"
 #include "scaling/decision.h"
 #include "scaling/queueing/twin.h"
@@ -35,9 +36,9 @@ struct SeriesStatus {
 
   std::optional<Timestamp> evaluated;  // When there last was a live load. All below expires `keep_for` after it.
   std::optional<double> load;
-  Belief belief;                            // Of that load.
-  std::optional<Forecast> forecast;         // Its bands alone.
-  std::shared_ptr<const Forecast> outlook;  // May be null. In longer steps; it applies from the forecast's end on.
+  Belief belief;                           // Of that load.
+  std::optional<Forecast> forecast;        // Its bands alone.
+  std::shared_ptr<const Outlook> outlook;  // May be null. In longer steps; it applies from the forecast's end on.
   std::vector<ModelShare> shares;
   std::optional<Accuracy> accuracy;
   std::optional<Workload> workload;

@@ -1,26 +1,47 @@
 #include "exporter/body.h"
 
 #include <isa-l/igzip_lib.h>
+#include <snappy.h>
 
+#include <algorithm>
 #include <memory>
 #include <stdexcept>
 #include <vector>
 
 namespace foresail {
 
-void Body::Append(std::string piece) {
-  if (piece.empty()) return;
-  size_ += piece.size();
-  if (!empty() && pieces_.back().size() + piece.size() <= kPieceBytes) {
-    pieces_.back() += piece;
-  } else {
-    pieces_.push_back(std::move(piece));
+void Body::Append(std::string_view text) {
+  size_ += text.size();
+  while (tail_.size() + text.size() > kPieceBytes) {
+    const std::size_t room = kPieceBytes - tail_.size();
+    tail_ += text.substr(0, room);
+    text.remove_prefix(room);
+    PackTail();
   }
+  tail_ += text;
+}
+
+void Body::Splice(Body other) {
+  if (!other.packed_.empty() && !tail_.empty()) PackTail();
+  std::ranges::move(other.packed_, std::back_inserter(packed_));
+  size_ += other.size_ - other.tail_.size();
+  Append(other.tail_);
+}
+
+void Body::PackTail() {
+  snappy::Compress(tail_.data(), tail_.size(), &packed_.emplace_back());
+  packed_.back().shrink_to_fit();
+  tail_.clear();
 }
 
 std::string Body::Take() {
-  std::string piece = std::move(pieces_.front());
-  pieces_.pop_front();
+  std::string piece;
+  if (packed_.empty()) {
+    piece.swap(tail_);
+  } else {
+    snappy::Uncompress(packed_.front().data(), packed_.front().size(), &piece);
+    packed_.pop_front();
+  }
   size_ -= piece.size();
   return piece;
 }
@@ -47,15 +68,9 @@ Body Body::Gzipped() && {
     stream->next_out = reinterpret_cast<std::uint8_t*>(output.data());
     stream->avail_out = output.size();
     if (isal_deflate(stream.get()) != COMP_OK) throw std::runtime_error("the answer cannot be compressed");
-    packed.Append(output.substr(0, output.size() - stream->avail_out));
+    packed.Append({output.data(), output.size() - stream->avail_out});
   }
   return packed;
-}
-
-std::string Body::Joined() const {
-  std::string text;
-  for (const std::string& piece : pieces_) text += piece;
-  return text;
 }
 
 }  // namespace foresail

@@ -2,32 +2,36 @@
 
 #include <deque>
 #include <string>
+#include <string_view>
 
 namespace foresail {
 
-// The text of an answer, in pieces. A fleet's is so long that a second copy would be felt, and each piece can be freed
-// as soon as it has been compressed or sent.
+// The text of an answer. A fleet's is so long and so repetitive that it is kept in compressed pieces, each of which is
+// freed as soon as it has been taken.
 class Body {
  public:
-  static constexpr std::size_t kPieceBytes = 64 << 10;  // Shorter ones are joined, up to this.
+  static constexpr std::size_t kPieceBytes = 64 << 10;
 
   Body() = default;
-  Body(std::string text) { Append(std::move(text)); }  // NOLINT(google-explicit-constructor): it is that text.
-  Body(const char* text) : Body(std::string(text)) {}  // NOLINT(google-explicit-constructor)
+  Body(const std::string& text) { Append(text); }  // NOLINT(google-explicit-constructor): it is that text.
+  Body(const char* text) { Append(text); }         // NOLINT(google-explicit-constructor)
 
-  void Append(std::string piece);
+  void Append(std::string_view text);
+  void Splice(Body other);
 
   // Removes the first piece. There must be one.
   std::string Take();
 
   Body Gzipped() &&;
-  std::string Joined() const;
 
   std::size_t size() const { return size_; }
-  bool empty() const { return pieces_.empty(); }
+  bool empty() const { return size_ == 0; }
 
  private:
-  std::deque<std::string> pieces_;  // None is empty.
+  void PackTail();
+
+  std::deque<std::string> packed_;  // None is empty.
+  std::string tail_;
   std::size_t size_ = 0;
 };
 

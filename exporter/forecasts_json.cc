@@ -29,12 +29,12 @@ void WriteSeries(const ExportedSeries& exported, JsonWriter& json) {
   json.Key("model_weights").Object([&] {
     for (const ModelShare& share : series.shares) json.Field(share.model, static_cast<float>(share.weight));
   });
-  WriteForecast(series.forecast ? &*series.forecast : nullptr, json.Key("forecast"));
+  WriteForecast(series.forecast, json.Key("forecast"));
 }
 
 }  // namespace
 
-void WriteForecast(const Forecast* forecast, JsonWriter& json) {
+void WriteForecast(const std::optional<Forecast>& forecast, JsonWriter& json) {
   if (!forecast) return json.Value(std::nullopt);
   Timestamp time = forecast->Start();
   json.Objects(forecast->bands, [&](const Band& band) {

@@ -11,7 +11,7 @@ namespace foresail {
 std::string RenderForecasts(const Snapshot& snapshot, std::string_view only_rule);
 
 // Two of its values. Either may be null.
-void WriteForecast(const Forecast* forecast, JsonWriter& json);
+void WriteForecast(const std::optional<Forecast>& forecast, JsonWriter& json);
 void WriteFinding(const std::optional<CapacityFinding>& finding, JsonWriter& json);
 
 }  // namespace foresail

@@ -49,7 +49,7 @@ struct Exchange {
 void SetAnswer(Exchange& exchange, WebResponse response) {
   const auto& request = exchange.parser.get();
   exchange.answer = Encode(response, request[http::field::accept_encoding]);
-  while (request.method() != http::verb::head && !response.body.empty()) exchange.answer.Append(response.body.Take());
+  if (request.method() != http::verb::head) exchange.answer.Splice(std::move(response.body));
 }
 
 void Answer(Exchange& exchange, const WebRequest& request, const HttpServer::Handler& handler) try {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace foresail {
 namespace {
@@ -15,9 +16,11 @@ constexpr std::int64_t PlaceInBlock(StepIndex step) { return step & (kBlock - 1)
 }  // namespace
 
 History::History(std::int64_t capacity)
-    : capacity_(capacity),
-      exact_(std::bit_ceil<std::size_t>(std::min(capacity, kLargestRing))),
-      packed_(capacity > kLargestRing ? (capacity - kExactSteps) / kBlock + 2 : 0) {}
+    : capacity_(capacity), exact_(std::bit_ceil<std::size_t>(std::min(capacity, kLargestRing))) {
+  if (capacity <= kLargestRing) return;
+  packed_.assign(PackedSlots() / kBlocksInPage, Page(kBlocksInPage));
+  if (const std::int64_t rest = PackedSlots() % kBlocksInPage; rest > 0) packed_.emplace_back(rest);
+}
 
 void History::Set(StepIndex step, float value) {
   if (begin_ == end_ || step - end_ >= capacity_) StartAt(step);
@@ -32,7 +35,7 @@ void History::Set(StepIndex step, float value) {
   PackedBlock::Values values{};
   Copy(step - PlaceInBlock(step), values);
   values[PlaceInBlock(step)] = value;
-  packed_[PackedSlot(step)] = PackedBlock(values);
+  Pack(step, values);
 }
 
 void History::Copy(StepIndex first, std::span<float> out) const {
@@ -49,9 +52,9 @@ void History::Copy(StepIndex first, std::span<float> out) const {
     // Most stretches lie within two blocks, and one copy of them is quicker than two of lengths that vary.
     alignas(64) std::array<float, 2 * kBlock> two;  // NOLINT(cppcoreguidelines-pro-type-member-init): zeroing is slow.
     const std::size_t slot = PackedSlot(step);
-    packed_[slot].Unpack(std::span(two).first<kBlock>());
+    BlockIn(slot).Unpack(std::span(two).first<kBlock>());
     if (PlaceInBlock(step) + packed_end - step > kBlock)
-      packed_[slot + 1 == packed_.size() ? 0 : slot + 1].Unpack(std::span(two).last<kBlock>());
+      BlockIn(std::cmp_equal(slot + 1, PackedSlots()) ? 0 : slot + 1).Unpack(std::span(two).last<kBlock>());
     take(std::span(two).subspan(PlaceInBlock(step)), packed_end);
   }
   while (step < last) take(std::span(exact_).subspan(ExactSlot(step)), last);
@@ -60,13 +63,18 @@ void History::Copy(StepIndex first, std::span<float> out) const {
 void History::Prefetch(StepIndex first, std::int64_t count) const {
   if (packed_.empty() || first >= exact_begin_) return;
   const std::size_t slot = PackedSlot(first);
-  const std::size_t end = std::min<std::size_t>(slot + (PlaceInBlock(first) + count) / kBlock + 2, packed_.size());
-  for (std::size_t i = slot; i < end; ++i) __builtin_prefetch(&packed_[i]);
+  const std::size_t end = std::min<std::size_t>(slot + (PlaceInBlock(first) + count) / kBlock + 2, PackedSlots());
+  for (std::size_t i = slot; i < end; ++i) __builtin_prefetch(&BlockIn(i));
 }
 
 std::size_t History::PackedSlot(StepIndex step) const {
-  const std::int64_t slot = (step - PlaceInBlock(step)) / kBlock % std::ssize(packed_);
-  return slot < 0 ? slot + std::ssize(packed_) : slot;
+  const std::int64_t slot = (step - PlaceInBlock(step)) / kBlock % PackedSlots();
+  return slot < 0 ? slot + PackedSlots() : slot;
+}
+
+void History::Pack(StepIndex step, const PackedBlock::Values& values) {
+  const std::size_t slot = PackedSlot(step);
+  packed_[slot / kBlocksInPage][slot % kBlocksInPage] = PackedBlock(values);
 }
 
 float History::PackedAt(StepIndex step) const {
@@ -77,7 +85,7 @@ float History::PackedAt(StepIndex step) const {
 
 void History::StartAt(StepIndex step) {
   std::fill(exact_.begin(), exact_.end(), kGap);
-  std::fill(packed_.begin(), packed_.end(), PackedBlock{});
+  for (Page& page : packed_) std::ranges::fill(page, PackedBlock{});
   exact_begin_ = packed_.empty() ? step - capacity_ : step - PlaceInBlock(step) - kExactSteps;
   begin_ = end_ = step;
   known_ = 0;
@@ -91,7 +99,7 @@ void History::AppendGap() {
   if (!packed_.empty() && end_ - exact_begin_ == kLargestRing) {
     PackedBlock::Values values{};
     Copy(exact_begin_, values);
-    packed_[PackedSlot(exact_begin_)] = PackedBlock(values);
+    Pack(exact_begin_, values);
     exact_begin_ += kBlock;
   }
   exact_[ExactSlot(end_++)] = kGap;

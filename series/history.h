@@ -41,15 +41,22 @@ class History {
   void Persist(auto& archive) { archive(capacity_, exact_, packed_, exact_begin_, begin_, end_, known_); }
 
  private:
+  // The allocator would round one long list up by a quarter.
+  static constexpr std::int64_t kBlocksInPage = 4096 / sizeof(PackedBlock);
+  using Page = std::vector<PackedBlock>;
+
   std::size_t ExactSlot(StepIndex step) const { return static_cast<std::size_t>(step) & (exact_.size() - 1); }
+  std::int64_t PackedSlots() const { return (capacity_ - kExactSteps) / PackedBlock::kSize + 2; }
   std::size_t PackedSlot(StepIndex step) const;
+  const PackedBlock& BlockIn(std::size_t slot) const { return packed_[slot / kBlocksInPage][slot % kBlocksInPage]; }
+  void Pack(StepIndex step, const PackedBlock::Values& values);
   float PackedAt(StepIndex step) const;
   void StartAt(StepIndex step);
   void AppendGap();
 
   std::int64_t capacity_;
-  std::vector<float> exact_;         // A ring of the steps from `exact_begin_` on. Its size is a power of two.
-  std::vector<PackedBlock> packed_;  // A ring of those before. Empty if the other holds them all.
+  std::vector<float> exact_;  // A ring of the steps from `exact_begin_` on. Its size is a power of two.
+  std::vector<Page> packed_;  // A ring of those before. Empty if the other holds them all.
   StepIndex exact_begin_ = 0;
   StepIndex begin_ = 0;
   StepIndex end_ = 0;

@@ -18,33 +18,35 @@ constexpr int kCodeBits = 6;
 constexpr std::int32_t kGreatestCode = (1 << kCodeBits) - 1;
 constexpr std::int32_t kTopLevel = kGreatestCode - kLeastCode;
 
-// The least and the greatest of the values above `floor`, or `floor` if there is none.
-std::pair<float, float> RangeAbove(float floor, const PackedBlock::Values& values) {
+// The least and the greatest of the values other than 0, or zeros if there is none.
+std::pair<float, float> RangeOf(const PackedBlock::Values& values) {
   float least = std::numeric_limits<float>::max();
-  float greatest = floor;
+  float greatest = std::numeric_limits<float>::lowest();
   for (const float value : values) {
-    if (value > floor) least = std::min(least, value);
+    if (value == 0) continue;
+    least = std::min(least, value);
     greatest = std::max(greatest, value);
   }
-  return {std::min(least, greatest), greatest};
+  return least <= greatest ? std::pair(least, greatest) : std::pair(0.0F, 0.0F);
 }
+
+std::int32_t BitsOf(float value) { return std::bit_cast<std::int32_t>(value); }
 
 }  // namespace
 
-PackedBlock::PackedBlock(Values values) {
-  if (std::any_of(values.begin(), values.end(), [](float value) { return value < 0; })) {
-    const auto [least, greatest] = RangeAbove(std::numeric_limits<float>::lowest(), values);
-    lift_ = (greatest - least) - least;  // Then they span one doubling.
-    for (float& value : values) value += lift_;
-  }
-  const auto [least, greatest] = RangeAbove(0, values);
-  least_bits_ = std::bit_cast<std::int32_t>(least);
-  bits_per_level_ = (std::bit_cast<std::int32_t>(greatest) - least_bits_) / kTopLevel;
-  const std::int32_t divisor = std::max(bits_per_level_, 1);
+PackedBlock::PackedBlock(const Values& values) {
+  const auto [least, greatest] = RangeOf(values);
+  least_ = least;
+  const float even_spacing = greatest / kTopLevel - least / kTopLevel;
+  spacing_ = least_ < 0 ? BitsOf(even_spacing) : (BitsOf(greatest) - BitsOf(least_)) / kTopLevel;
+  const auto level_of = [&](float value) -> std::int32_t {
+    if (spacing_ == 0) return 0;
+    if (least_ > 0) return (BitsOf(value) - BitsOf(least_) + spacing_ / 2) / spacing_;
+    return static_cast<std::int32_t>(std::lround((double{value} - least_) / even_spacing));
+  };
   const auto code_of = [&](float value) {
     if (std::isnan(value)) return kGapCode;
-    if (value <= 0) return kZeroCode;
-    return kLeastCode + std::min((std::bit_cast<std::int32_t>(value) - least_bits_ + divisor / 2) / divisor, kTopLevel);
+    return value == 0 ? kZeroCode : kLeastCode + std::min(level_of(value), kTopLevel);
   };
   for (std::size_t lane = 0; lane < kLanes; ++lane) {
     std::uint64_t bits = 0;
@@ -66,17 +68,28 @@ FORESAIL_VECTORISED void PackedBlock::Unpack(std::span<float, kSize> out) const 
   std::memcpy(&low, &low_bits_, sizeof low);
   std::memcpy(&high, &high_bits_, sizeof high);
   const Words rest = low >> 24 | __builtin_convertvector(high, Words) << 8;
-  const auto per_level = static_cast<std::uint32_t>(bits_per_level_);
-  const std::uint32_t of_code_0 = least_bits_ - kLeastCode * per_level;
-  const float lift = lift_;
+  const float least = least_;
+  const auto spacing = static_cast<std::uint32_t>(spacing_);
+  const auto unpack = [&](const auto& set_bits) {
 #pragma GCC unroll 8
-  for (std::size_t row = 0; row < kSize / kLanes; ++row) {
-    const Words codes = (row < 4 ? low : rest) >> (row % 4 * kCodeBits) & kGreatestCode;
-    // A gap's code less one has every bit set, which is a NaN, and that of a zero has none.
-    const auto is_special = reinterpret_cast<Words>(reinterpret_cast<Ints>(codes - kLeastCode) >> 31);
-    const Words bits = (is_special & (codes - 1)) | (~is_special & (of_code_0 + codes * per_level));
-    const Floats values = reinterpret_cast<Floats>(bits) - lift;
-    std::memcpy(&out[row * kLanes], &values, sizeof values);
+    for (std::size_t row = 0; row < kSize / kLanes; ++row) {
+      const Words codes = (row < 4 ? low : rest) >> (row % 4 * kCodeBits) & kGreatestCode;
+      const Words levels = codes - kLeastCode;
+      Words bits;
+      set_bits(levels, bits);
+      // A gap's code less one has every bit set, which is a NaN, and that of a zero has none.
+      const auto is_special = reinterpret_cast<Words>(reinterpret_cast<Ints>(levels) >> 31);
+      bits = (is_special & (codes - 1)) | (~is_special & bits);
+      std::memcpy(&out[row * kLanes], &bits, sizeof bits);
+    }
+  };
+  if (least >= 0) [[likely]] {
+    unpack([&](const Words& levels, Words& bits) { bits = std::bit_cast<std::uint32_t>(least) + levels * spacing; });
+  } else {
+    unpack([&](const Words& levels, Words& bits) {
+      const Floats steps = __builtin_convertvector(reinterpret_cast<Ints>(levels), Floats);
+      bits = reinterpret_cast<Words>(least + steps * std::bit_cast<float>(spacing));
+    });
   }
 }
 

@@ -9,8 +9,6 @@
 namespace foresail {
 namespace {
 
-constexpr std::size_t kPieceBytes = Body::kPieceBytes;
-
 // The lines HELP and TYPE.
 std::string HeadOf(const metric::Info& metric) {
   const bool counts = metric.name.ends_with("_total");
@@ -38,30 +36,26 @@ void MetricsPage::Add(const metric::Info& metric, const Labels& labels, std::opt
                       std::initializer_list<Label> more_labels) {
   if (!value || !std::isfinite(*value)) return;
   auto found = families_.find(metric.name);
-  if (found == families_.end()) found = families_.emplace(metric.name, Pieces{HeadOf(metric)}).first;
-  Pieces& pieces = found->second;
-  if (pieces.back().size() > kPieceBytes - kPieceBytes / 16) pieces.emplace_back().reserve(kPieceBytes);
-  std::string& text = pieces.back();
+  if (found == families_.end()) found = families_.emplace(metric.name, HeadOf(metric)).first;
 
   sorted_.clear();
   for (const Label& label : labels) sorted_.push_back(&label);
   for (const Label& label : more_labels) sorted_.push_back(&label);
   if (more_labels.size() > 0) std::ranges::sort(sorted_, {}, &Label::name);
-  text += metric.name;
+  line_ = metric.name;
   if (!sorted_.empty()) {
-    text += '{';
-    for (const Label* label : sorted_) WriteLabel(*label, text);
-    text.back() = '}';
+    line_ += '{';
+    for (const Label* label : sorted_) WriteLabel(*label, line_);
+    line_.back() = '}';
   }
   std::array<char, 32> number{};
-  text.append(number.data(), fmt::format_to(number.data(), FMT_COMPILE(" {}\n"), *value));
+  line_.append(number.data(), fmt::format_to(number.data(), FMT_COMPILE(" {}\n"), *value));
+  found->second.Append(line_);
 }
 
 Body MetricsPage::Text() && {
   Body text;
-  for (auto& [name, pieces] : families_) {
-    for (std::string& piece : pieces) text.Append(std::move(piece));
-  }
+  for (auto& [name, family] : families_) text.Splice(std::move(family));
   return text;
 }
 

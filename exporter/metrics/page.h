@@ -21,10 +21,10 @@ class MetricsPage {
   Body Text() &&;
 
  private:
-  using Pieces = std::vector<std::string>;  // One string that grew would at times take twice the room.
-
-  std::map<std::string, Pieces, std::less<>> families_;
-  std::vector<const Label*> sorted_;  // Of the sample in hand.
+  std::map<std::string, Body, std::less<>> families_;
+  // Of the sample in hand.
+  std::vector<const Label*> sorted_;
+  std::string line_;
 };
 
 }  // namespace foresail

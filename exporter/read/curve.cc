@@ -11,12 +11,14 @@ constexpr Duration kLongestGap = std::chrono::minutes(4);
 std::vector<Sample> Curve(const SeriesStatus& series, Bound bound, Timestamp first, Timestamp last) {
   std::vector<Sample> curve;
   Timestamp time = first;
-  for (const Forecast* part : {&*series.forecast, series.outlook.get()}) {
-    while (part && time < part->End() && time <= last) {
-      curve.push_back({time, part->At(time)[bound]});
-      time = std::min(time + kLongestGap, StartOf(StepAt(time, part->step) + 1, part->step));
+  const auto follow = [&](const Forecast& part) {
+    while (time < part.End() && time <= last) {
+      curve.push_back({time, part.At(time)[bound]});
+      time = std::min(time + kLongestGap, StartOf(StepAt(time, part.step) + 1, part.step));
     }
-  }
+  };
+  follow(*series.forecast);
+  if (series.outlook && time <= last) follow(series.outlook->ToForecast());
   // Or Prometheus would repeat the last value for 5 minutes more.
   if (!curve.empty() && time <= last) curve.push_back({time, std::bit_cast<double>(kStaleMarkerBits)});
   return curve;

@@ -41,8 +41,8 @@ std::string ChartData(const RuleConfig& rule, const SeriesStatus& series, std::s
     json.Field("live", series.load);
     json.Field("current", series.workload ? series.workload->current : std::nullopt);
     json.Field("evaluated", series.evaluated);
-    WriteForecast(series.forecast ? &*series.forecast : nullptr, json.Key("forecast"));
-    WriteForecast(series.outlook.get(), json.Key("outlook"));
+    WriteForecast(series.forecast, json.Key("forecast"));
+    WriteForecast(series.outlook ? std::optional(series.outlook->ToForecast()) : std::nullopt, json.Key("outlook"));
     json.Key("counts").Objects(changes, [&](const CountChange& change) {
       json.Field("x", change.time);
       json.Field("y", change.count);

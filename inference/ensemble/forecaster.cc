@@ -11,6 +11,29 @@ constexpr float kDrift = 1.5F;
 constexpr Duration kLongestGap = std::chrono::hours(1);
 constexpr float kTrustInBounds = 0.85F;
 
+// Where the issued bands lie: in a ring for each step ahead. One is kept until its step is some minutes past, as a load
+// may be that late, but no longer than its origin is.
+class BandRings {
+ public:
+  BandRings(int horizon, Duration step)
+      : longest_(horizon + 1), shortest_(std::min(1 + StepsIn(std::chrono::minutes(5), step), longest_)) {}
+
+  std::int64_t Length(std::int64_t ahead) const { return std::min(shortest_ + ahead, longest_); }
+
+  std::size_t Start(std::int64_t ahead) const {
+    const std::int64_t growing = std::min(ahead, longest_ - shortest_);
+    return growing * shortest_ + growing * (growing - 1) / 2 + (ahead - growing) * longest_;
+  }
+
+  std::size_t Slot(StepIndex origin, std::int64_t ahead) const {
+    return Start(ahead) + static_cast<std::uint64_t>(origin) % Length(ahead);
+  }
+
+ private:
+  std::int64_t longest_;
+  std::int64_t shortest_;
+};
+
 // The other models earn their weights in quiet hours, so they may trim such a rise, but not talk it away.
 bool IsSureOfRise(const Distribution& predicted, float last_load) {
   const float p10 = predicted.loads.front();
@@ -24,7 +47,7 @@ Forecaster::Forecaster(const ModelSet& set, StepIndex first)
       horizon_(set.settings.horizon),
       next_(first),
       issued_(horizon_ + 1),
-      issued_bands_(issued_.size() * horizon_),
+      issued_bands_(BandRings(horizon_, step_).Start(horizon_)),
       blend_(set),
       calibration_(set.settings) {}
 
@@ -69,7 +92,8 @@ void Forecaster::Issue(const ModelSet& set, Origin origin, std::span<const Distr
   blend_.Remember(origin.step, predictions);
   latest_ = Combine(set, origin, predictions);
   issued_[SlotOf(origin.step)] = {origin.step, TimeOfDayAt(origin), origin.series->load.At(origin.step)};
-  std::ranges::copy(latest_->bands, &issued_bands_[SlotOf(origin.step) * horizon_]);
+  const BandRings rings(horizon_, step_);
+  for (int ahead = 0; ahead < horizon_; ++ahead) issued_bands_[rings.Slot(origin.step, ahead)] = latest_->bands[ahead];
 }
 
 Forecast Forecaster::Preview(const ModelSet& set, Origin origin, std::span<const Distribution> predictions) {
@@ -117,11 +141,13 @@ Forecast Forecaster::Combine(const ModelSet& set, Origin origin, std::span<const
 }
 
 const Band& Forecaster::IssuedBand(StepIndex origin, std::int64_t ahead) const {
-  return issued_bands_[SlotOf(origin) * horizon_ + std::min<std::int64_t>(ahead, horizon_ - 1)];
+  return issued_bands_[BandRings(horizon_, step_).Slot(origin, std::min<std::int64_t>(ahead, horizon_ - 1))];
 }
 
 std::optional<Band> Forecaster::Foreseen(Timestamp time, Duration notice) const {
   const StepIndex step = StepAt(time, step_);
+  // Those of a step so long past have given way to later ones.
+  if (latest_ && latest_->origin - step >= BandRings(horizon_, step_).Length(0) - 1) return std::nullopt;
   const StepIndex wanted = step - std::min<std::int64_t>(StepsIn(notice, step_) + 1, horizon_);
   if (issued_[SlotOf(wanted)].origin == wanted) return IssuedBand(wanted, step - wanted - 1);
   std::optional<StepIndex> best;  // After a gap there is none from just then, but an older one may be left.

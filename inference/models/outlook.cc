@@ -40,7 +40,6 @@ bool WeekBeatsDay(std::span<const float> load, std::span<const float> by_week, s
   return compared * step >= kJudgedOver / 2 && advantage > 0;
 }
 
-// The bounds as multiples of the usual load plus `floor`, which keeps a quiet hour's misses in proportion.
 std::optional<Band> RelativeMisses(std::span<const float> load, std::span<const float> usual, float floor) {
   std::vector<float> misses;
   for (std::size_t i = 0; i < load.size(); ++i) {
@@ -57,7 +56,17 @@ std::optional<Band> RelativeMisses(std::span<const float> load, std::span<const 
 
 }  // namespace
 
-std::optional<Forecast> MakeOutlook(Origin origin, Duration step, Duration length) {
+Forecast Outlook::ToForecast() const {
+  Forecast forecast{origin, step};
+  forecast.bands.reserve(usual.size());
+  for (const float load : usual) {
+    const auto bound = [&](float miss) { return std::max(0.0F, load + miss * (load + floor)); };
+    forecast.bands.push_back({bound(misses.p50), bound(misses.p90), bound(misses.p99)});
+  }
+  return forecast;
+}
+
+std::optional<Outlook> MakeOutlook(Origin origin, Duration step, Duration length) {
   std::vector<float> load(StepsIn(kJudgedOver, step));
   origin.series->load.Copy(origin.step + 1 - std::ssize(load), load);
   const std::vector<float> by_day = Hindcast(kUsualDay, origin, step);
@@ -69,22 +78,17 @@ std::optional<Forecast> MakeOutlook(Origin origin, Duration step, Duration lengt
   if (!misses) return std::nullopt;
 
   const std::int64_t steps_each = StepsIn(kResolution, step);
-  Forecast outlook{.step = steps_each * step};
+  Outlook outlook{.step = steps_each * step, .misses = *misses, .floor = floor};
   outlook.origin = StepAt(StartOf(origin.step, step), outlook.step) - 1;
-  std::vector<float> medians(StepsIn(length, outlook.step) + 1);
-  std::vector<float> usual(steps_each);
-  for (std::int64_t i = 0; i < std::ssize(medians); ++i) {
+  outlook.usual.resize(StepsIn(length, outlook.step) + 1);
+  std::vector<float> steps(steps_each);
+  for (std::int64_t i = 0; i < std::ssize(outlook.usual); ++i) {
     const auto ahead = static_cast<int>((outlook.origin + 2 + i) * steps_each - 1 - origin.step);
-    CopySeason(weekly ? kUsualWeek : kUsualDay, origin, step, ahead, usual);
-    medians[i] = BridgeGaps(usual) ? std::reduce(usual.begin(), usual.end()) / static_cast<float>(steps_each) : kGap;
+    CopySeason(weekly ? kUsualWeek : kUsualDay, origin, step, ahead, steps);
+    outlook.usual[i] =
+        BridgeGaps(steps) ? std::reduce(steps.begin(), steps.end()) / static_cast<float>(steps_each) : kGap;
   }
-  if (!BridgeGaps(medians)) return std::nullopt;
-  outlook.bands.reserve(medians.size());
-  for (const float median : medians) {
-    const auto bound = [&](float miss) { return std::max(0.0F, median + miss * (median + floor)); };
-    outlook.bands.push_back({bound(misses->p50), bound(misses->p90), bound(misses->p99)});
-  }
-  return outlook;
+  return BridgeGaps(outlook.usual) ? std::optional(std::move(outlook)) : std::nullopt;
 }
 
 }  // namespace foresail

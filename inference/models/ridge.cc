@@ -60,20 +60,21 @@ nn::Matrix TransposeOf(const Columns& matrix) {
   return {{matrix.data(), static_cast<std::size_t>(matrix.size())}, static_cast<std::size_t>(matrix.rows())};
 }
 
-// a bᵀ
-MatrixXf TimesTranspose(const Columns& a, const Columns& b) {
-  MatrixXf product(a.rows(), b.rows());
-  nn::SetProduct(TransposeOf(b).Transposed(), TransposeOf(a),
-                 {product.data(), static_cast<std::size_t>(product.size())});
+// Of two matrices as TransposeOf gives them.
+MatrixXf Product(Index rows, Index columns, const nn::Matrix& left, const nn::Matrix& right) {
+  MatrixXf product(rows, columns);
+  nn::SetProduct(right, left, {product.data(), static_cast<std::size_t>(product.size())});
   return product;
 }
 
+// a bᵀ
+MatrixXf TimesTranspose(const Columns& a, const Columns& b) {
+  return Product(a.rows(), b.rows(), TransposeOf(a), TransposeOf(b).Transposed());
+}
+
 // aᵀ b
-MatrixXf TransposeTimes(const MatrixXf& a, const MatrixXf& b) {
-  MatrixXf product(a.cols(), b.cols());
-  nn::SetProduct(TransposeOf(b), TransposeOf(a).Transposed(),
-                 {product.data(), static_cast<std::size_t>(product.size())});
-  return product;
+MatrixXf TransposeTimes(const Columns& a, const Columns& b) {
+  return Product(a.cols(), b.cols(), TransposeOf(a).Transposed(), TransposeOf(b));
 }
 
 class Ridge final : public Model {

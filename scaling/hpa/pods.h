@@ -52,6 +52,8 @@ class Pods {
   // Forgets when those that were ready by `time` became so.
   void Settle(Timestamp time);
 
+  void ShrinkToFit() { cohorts_.shrink_to_fit(); }
+
   int ReadyAt(Timestamp time) const;
   int replicas() const { return replicas_; }
   int settled() const { return settled_; }

@@ -37,6 +37,8 @@ class RecentPeaks {
                  std::find_if(peaks_.begin(), peaks_.end(), [&](const Peak& peak) { return peak.time > time; }));
   }
 
+  void ShrinkToFit() { peaks_.shrink_to_fit(); }
+
   const std::vector<Peak>& all() const { return peaks_; }
 
   void Persist(auto& archive) { archive(peaks_); }

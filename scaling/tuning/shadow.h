@@ -27,6 +27,12 @@ class Shadow {
     late_.BeginPeriod();
   }
 
+  // Its lists are mostly short, but would keep the room of their longest moment.
+  void ShrinkToFit() {
+    pods_.ShrinkToFit();
+    needs_.ShrinkToFit();
+  }
+
   const Tally& cost() const { return cost_; }  // In replica-minutes.
   const Tally& late() const { return late_; }  // Of the steps' loads.
 

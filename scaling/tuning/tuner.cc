@@ -55,7 +55,9 @@ void Tuner::Learn(const Policy& policy, Observation seen) {
   if (goes_on && steps_ > kStepsUnjudged) Serve(policy, seen);
   // Live decisions see a step's load while it is under way, which makes up for the lead's last part of a step.
   Follow(policy, seen, goes_on ? policy.Lead() / step_ * step_ : 0s);
-  if (steps_ >= kStepsBeforeChoosing && steps_ % kStepsBetweenChoices == 0) Choose(policy.objective);
+  if (steps_ % kStepsBetweenChoices != 0) return;
+  if (steps_ >= kStepsBeforeChoosing) Choose(policy.objective);
+  ForEachShadow([](Shadow& shadow) { shadow.ShrinkToFit(); });
 }
 
 void Tuner::BeginPeriod() {

@@ -37,7 +37,7 @@ std::string Shown(std::span<const SeriesStatus> statuses) {
                          one.history_held.count());
     for (const Band& band : one.forecast.value_or(Forecast{}).bands)
       shown += fmt::format(" {} {} {}", band.p50, band.p90, band.p99);
-    if (one.outlook) shown += fmt::format(" {}", one.outlook->bands.back().p99);
+    if (one.outlook) shown += fmt::format(" {}", one.outlook->ToForecast().bands.back().p99);
     if (one.accuracy) shown += fmt::format(" {} {}", one.accuracy->error, one.accuracy->p90_coverage);
     for (const CountChange& change : one.counts.Read(one.trail.End(), 1h))
       shown += fmt::format(" {} {}", FormatTime(change.time), change.count.value_or(-1));

@@ -5,6 +5,8 @@
 
 #include <random>
 
+#include "tests/exporter/text_of.h"
+
 namespace foresail {
 namespace {
 
@@ -21,14 +23,30 @@ std::string Gunzipped(std::string packed, std::size_t most) {
   return text.substr(0, stream.total_out);
 }
 
-TEST(Body, JoinsShortPiecesAndHandsOverLongOnesAsTheyAre) {
-  Body body("a");
-  for (const std::string& piece : {std::string(), std::string("b"), std::string(Body::kPieceBytes, 'c')})
-    body.Append(piece);
-  EXPECT_EQ(body.Take(), "ab");
-  EXPECT_EQ(body.size(), Body::kPieceBytes);
-  EXPECT_EQ(body.Take().size(), Body::kPieceBytes);
+TEST(Body, GivesBackInBoundedPiecesWhateverWasAppendedOrSpliced) {
+  std::mt19937 random(1);
+  Body body;
+  std::string text;
+  for (std::size_t i = 0; i < 60; ++i) {
+    const std::array<std::size_t, 5> sizes{0, 1, Body::kPieceBytes - 1, Body::kPieceBytes, 2 * Body::kPieceBytes + 1};
+    const std::string piece(sizes[random() % sizes.size()], static_cast<char>('A' + i));
+    random() % 2 == 0 ? body.Append(piece) : body.Splice(piece);
+    text += piece;
+  }
+  for (std::string_view rest = text; !rest.empty();) {
+    ASSERT_EQ(body.size(), rest.size());
+    const std::string piece = body.Take();
+    ASSERT_TRUE(!piece.empty() && piece.size() <= Body::kPieceBytes && rest.starts_with(piece)) << rest.size();
+    rest.remove_prefix(piece.size());
+  }
   EXPECT_TRUE(body.empty());
+}
+
+TEST(Body, OfShortPartsIsOnePiece) {
+  Body body("a");
+  body.Splice("b");
+  body.Append("c");
+  EXPECT_EQ(body.Take(), "abc");
 }
 
 TEST(Body, IsOneGzipStreamWhateverItsPieces) {
@@ -41,8 +59,8 @@ TEST(Body, IsOneGzipStreamWhateverItsPieces) {
         for (char& letter : piece) letter = static_cast<char>(random() % letters);
         body.Append(piece);
       }
-      const std::string text = body.Joined();
-      EXPECT_TRUE(Gunzipped(std::move(body).Gzipped().Joined(), text.size() + 1) == text) << pieces << " pieces";
+      const std::string text = TextOf(body);
+      EXPECT_TRUE(Gunzipped(TextOf(std::move(body).Gzipped()), text.size() + 1) == text) << pieces << " pieces";
     }
   }
 }

@@ -9,6 +9,7 @@
 #include "exporter/read/reply.h"
 #include "exporter/routes.h"
 #include "remote_read/wire/read_reply.h"
+#include "tests/exporter/text_of.h"
 
 namespace foresail {
 namespace {
@@ -48,8 +49,8 @@ class RemoteRead : public testing::Test {
 
   std::vector<RawSeries> Read(const std::string& request, std::size_t queries = 1) {
     const WebResponse response = Post(request);
-    EXPECT_EQ(response.content_type, "application/x-protobuf") << response.body.Joined();
-    const std::string body = response.body.Joined();
+    EXPECT_EQ(response.content_type, "application/x-protobuf") << TextOf(response.body);
+    const std::string body = TextOf(response.body);
     std::string_view unread = body;
     std::vector<RawSeries> found;
     DecodeSamplesReply([&] { return std::exchange(unread, ""); }, queries,
@@ -71,7 +72,7 @@ class RemoteRead : public testing::Test {
   void ExpectRefusal(std::string body, int status, const std::string& words) {
     const WebResponse response = Post(std::move(body));
     EXPECT_EQ(response.status, status) << words;
-    EXPECT_THAT(response.body.Joined(), HasSubstr(words));
+    EXPECT_THAT(TextOf(response.body), HasSubstr(words));
   }
 
   std::shared_ptr<RuleSnapshot> rule =
@@ -88,14 +89,14 @@ TEST_F(RemoteRead, StartsAtThePresentAndEndsWithAStaleMarker) {
 }
 
 TEST_F(RemoteRead, GoesOnWithTheOutlookInPointsUnderFiveMinutesApart) {
-  AddSeries({}).outlook = std::make_shared<Forecast>(Forecast{0, 10min, {{10, 20, 30}, {40, 50, 60}}});
+  AddSeries({}).outlook = std::make_shared<Outlook>(Outlook{0, 10min, {10, 25}, {0, 1, 2}});
   EXPECT_THAT(Points(), ElementsAre(Pair(630, 2), Pair(660, 5), Pair(720, 8), Pair(780, 20), Pair(1020, 20),
                                     Pair(1200, 50), Pair(1440, 50), Pair(1680, 50), Pair(1800, kStale)));
   EXPECT_THAT(Points(Timestamp{1700s}), ElementsAre(Pair(1700, 50), Pair(1800, kStale)));
 }
 
 TEST_F(RemoteRead, AnOutlookThatEndsSoonerAddsNothing) {
-  AddSeries({}).outlook = std::make_shared<Forecast>(Forecast{0, 5min, {{10, 20, 30}}});
+  AddSeries({}).outlook = std::make_shared<Outlook>(Outlook{0, 5min, {10}, {0, 1, 2}});
   EXPECT_THAT(Points(Timestamp{720s}), ElementsAre(Pair(720, 8), Pair(780, kStale)));
 }
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "series/error.h"
+#include "tests/exporter/text_of.h"
 
 namespace foresail {
 namespace {
@@ -27,7 +28,7 @@ class Serving : public testing::Test {
 
   std::vector<std::string> Samples(const std::string& prefix) {
     std::vector<std::string> samples;
-    std::istringstream page(Get("/metrics").body.Joined());
+    std::istringstream page(TextOf(Get("/metrics").body));
     for (std::string line; std::getline(page, line);) {
       if (line.starts_with(prefix)) samples.push_back(line);
     }
@@ -60,8 +61,8 @@ TEST_F(Serving, ExportsWhatIsKnownAndNothingElse) {
   EXPECT_THAT(Samples("a:b"), ElementsAre(R"(a:b{app="a",rule="web"} 7)"));
   EXPECT_THAT(Samples("foresail_burst"), ElementsAre(R"(foresail_burst{app="a",rule="web"} 1)"));
   EXPECT_THAT(Samples("foresail_desired"), ElementsAre(R"(foresail_desired_replicas{app="a",rule="web"} 5)"));
-  EXPECT_THAT(Get("/api/v1/forecasts").body.Joined(), HasSubstr(R"({"timestamp":120,"p50":4,"p90":5,"p99":6})"));
-  EXPECT_EQ(Get("/api/v1/forecasts", "rule=other").body.Joined(), R"({"rules":[]})");
+  EXPECT_THAT(TextOf(Get("/api/v1/forecasts").body), HasSubstr(R"({"timestamp":120,"p50":4,"p90":5,"p99":6})"));
+  EXPECT_EQ(TextOf(Get("/api/v1/forecasts", "rule=other").body), R"({"rules":[]})");
 }
 
 TEST_F(Serving, And31_AnyLabelsGiveDistinctSeries) {
@@ -92,7 +93,7 @@ TEST_F(Serving, ReloadsOnlyByPostAndIfAllowed) {
   EXPECT_EQ(routes.Handle({"POST", "/-/reload"}).status, 403);
   Routes allowed(snapshot, [] { throw InputError("a.yml:3: no"); });
   EXPECT_EQ(allowed.Handle({"GET", "/-/reload"}).status, 405);
-  EXPECT_THAT(allowed.Handle({"POST", "/-/reload"}).body.Joined(), HasSubstr("a.yml:3: no"));
+  EXPECT_THAT(TextOf(allowed.Handle({"POST", "/-/reload"}).body), HasSubstr("a.yml:3: no"));
   EXPECT_EQ(Get("/nothing").status, 404);
 }
 

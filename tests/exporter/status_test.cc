@@ -3,6 +3,7 @@
 
 #include "exporter/status/filter.h"
 #include "exporter/status/page.h"
+#include "tests/exporter/text_of.h"
 
 namespace foresail {
 namespace {
@@ -81,19 +82,19 @@ TEST_F(Status, ASeriesWithNoLabelsGoesByItsRulesWorkload) {
 
 TEST_F(Status, PagesAndKeepsTextAsText) {
   for (int i = 100; i < 250; ++i) Add({{"app", "<b>{{title}}" + std::to_string(i)}});
-  EXPECT_THAT(Get("q=%22%3E%3Cb%3E").body.Joined(), Not(HasSubstr("<b>")));
-  EXPECT_THAT(Get("").body.Joined(),
+  EXPECT_THAT(TextOf(Get("q=%22%3E%3Cb%3E").body), Not(HasSubstr("<b>")));
+  EXPECT_THAT(TextOf(Get("").body),
               AllOf(HasSubstr("&lt;b&gt;{{title}}199"), Not(HasSubstr("}}200")), Not(HasSubstr("<b>"))));
-  EXPECT_THAT(Get("page=99").body.Joined(), AllOf(HasSubstr("}}200"), HasSubstr("Page 2 of 2")));
+  EXPECT_THAT(TextOf(Get("page=99").body), AllOf(HasSubstr("}}200"), HasSubstr("Page 2 of 2")));
 }
 
 TEST_F(Status, ARuleWithAProblemIsARowAboveItsSeries) {
   Add({{"app", "a"}}).desired = 10;
   rule->problem = "the server is down";
-  const std::string page = Get("").body.Joined();
+  const std::string page = TextOf(Get("").body);
   EXPECT_LT(page.find("the server is down"), page.find("It is at its max"));
   EXPECT_THAT(Row(*rule, nullptr).marks, ElementsAre("rule failing"));
-  EXPECT_THAT(Get("rule=Requests").body.Joined(), HasSubstr("the server is down"));
+  EXPECT_THAT(TextOf(Get("rule=Requests").body), HasSubstr("the server is down"));
 }
 
 TEST_F(Status, AWorkloadThatIsGoneSaysSoAboveTheRest) {
@@ -101,7 +102,7 @@ TEST_F(Status, AWorkloadThatIsGoneSaysSoAboveTheRest) {
   EXPECT_EQ(Get("rule=Requests&series=%7Bapp%3D%22a%22%7D").status, 200);
   const WebResponse gone = Get("rule=Requests&series=%3Cb%3E");
   EXPECT_EQ(gone.status, 404);
-  EXPECT_THAT(gone.body.Joined(), AllOf(HasSubstr("There is no workload Requests &lt;b&gt;"), HasSubstr("1 in all")));
+  EXPECT_THAT(TextOf(gone.body), AllOf(HasSubstr("There is no workload Requests &lt;b&gt;"), HasSubstr("1 in all")));
 }
 
 }  // namespace

@@ -48,13 +48,26 @@ TEST(Calibration, BoundsHoldAsOftenAsTheySay) {
   EXPECT_LT(accuracy.error, accuracy.naive_error);
 }
 
+TEST(Forecaster, RecallsWhatItForesawOfEachStepUntilThatIsFiveMinutesPast) {
+  const Variates line = Generate(200, [](Timestamp t) { return Seconds(t - kMonday) / 60; });
+  const Forecaster forecaster = Walk(line, MakeModelSet({.model = ModelKind::kNaive}, nullptr));
+  for (int notice = 0; notice <= 11; ++notice) {
+    for (int minute = 195; minute <= 200 + notice; ++minute) {
+      const std::optional<Band> foreseen = forecaster.Foreseen(kMonday + minute * 1min, notice * 1min);
+      ASSERT_TRUE(foreseen) << notice << ", " << minute;
+      EXPECT_EQ(foreseen->p50, minute - notice - 1);
+    }
+    EXPECT_FALSE(forecaster.Foreseen(kMonday + 194min, notice * 1min));
+  }
+}
+
 TEST(Outlook, KnowsThatTomorrowIsSaturday) {
   const auto weekdays = [](Timestamp t) {
     return (t - kMonday) / 24h % 7 < 5 ? NoisyOfficeHours(t) : 100 * Noise(t, 0.03);
   };
   const Variates series = Generate(18 * kDay + 60, weekdays);
   const Timestamp friday = kMonday + 18 * 24h;
-  const Forecast outlook = *MakeOutlook({&series, series.load.end() - 1}, kStep, 48h);
+  const Forecast outlook = MakeOutlook({&series, series.load.end() - 1}, kStep, 48h)->ToForecast();
   EXPECT_GE(outlook.End(), friday + 48h + 59min);
   EXPECT_NEAR(outlook.At(friday + 8h + 55min).p50, 100, 10);
   EXPECT_NEAR(outlook.At(friday + 9h).p50, 500, 20);

@@ -61,6 +61,18 @@ TEST(History, KeepsTheLastStepsExactlyAndOlderOnesClosely) {
   }
 }
 
+TEST(History, OfSeveralPagesKeepsEachBlockInItsPlace) {
+  const auto value_at = [](StepIndex step) { return static_cast<float>(step - step % PackedBlock::kSize); };
+  for (const int capacity : {4992, 5056, 20'160}) {  // The first fills one page exactly.
+    History history(capacity);
+    const StepIndex end = 2 * capacity + 7;
+    for (StepIndex step = 0; step < end; ++step) history.Set(step, value_at(step));
+    std::vector<float> copied(capacity);
+    history.Copy(end - capacity, copied);
+    for (int i = 0; i < capacity; ++i) ASSERT_EQ(copied[i], value_at(end - capacity + i)) << capacity << ", " << i;
+  }
+}
+
 PackedBlock::Values Repacked(const PackedBlock::Values& values) {
   PackedBlock::Values result{};
   PackedBlock(values).Unpack(result);
@@ -92,7 +104,12 @@ TEST(PackedBlock, DoesNotLetASpikeFlattenTheRest) {
 TEST(PackedBlock, TakesNegativeValues) {
   const PackedBlock::Values values{-40, 25, -1, 60};
   const PackedBlock::Values repacked = Repacked(values);
-  for (std::size_t i = 0; i < values.size(); ++i) EXPECT_NEAR(repacked[i], values[i], 0.0082 * 200);
+  for (std::size_t i = 0; i < values.size(); ++i) EXPECT_NEAR(repacked[i], values[i], 0.0082 * 100);
+
+  const PackedBlock::Values constant = Repacked({-0.37F, kGap, 0, -0.37F});
+  EXPECT_EQ(constant[0], -0.37F);
+  EXPECT_TRUE(std::isnan(constant[1]));
+  EXPECT_EQ(constant[2], 0);
 }
 
 }  // namespace
