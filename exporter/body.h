@@ -17,7 +17,7 @@ class Body {
   Body(const char* text) { Append(text); }         // NOLINT(google-explicit-constructor)
 
   void Append(std::string_view text);
-  void Splice(Body other);
+  void Splice(Body other);  // Appends it without unpacking it.
 
   // Removes the first piece. There must be one.
   std::string Take();

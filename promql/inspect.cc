@@ -71,7 +71,7 @@ bool IsScalar(const Expr& expr) {
 
 bool IsRecorded(const Expr& expr) { return expr.Metric().find(':') != std::string_view::npos; }
 
-bool IsComputedLocally(std::string_view expr) try {
+bool IsLocalExpr(std::string_view expr) try {
   return ParseLocalExpr(Tokenize(expr)).has_value();
 } catch (const InputError&) {
   return false;

@@ -18,7 +18,7 @@ bool IsScalar(const Expr& expr);
 // Whether it is a selector that is named like the result of a recording rule.
 bool IsRecorded(const Expr& expr);
 
-// Whether we compute `expr` from raw samples, given a server with remote read.
-bool IsComputedLocally(std::string_view expr);
+// Whether ParseLocalExpr takes it.
+bool IsLocalExpr(std::string_view expr);
 
 }  // namespace foresail

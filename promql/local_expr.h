@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "promql/arithmetic.h"
 #include "promql/sampling.h"
 
 namespace foresail {
@@ -13,9 +14,13 @@ struct LocalExpr : Sampling {
 
   Aggregation aggregation = Aggregation::kNone;
   Grouping grouping;
+  Arithmetic arithmetic;  // On the result. Only ParseLocalFormula gives any.
 };
 
 // Nothing for any other PromQL, valid or not. Throws InputError for a bad regex or range.
 std::optional<LocalExpr> ParseLocalExpr(std::span<const Token> tokens);
+
+// The same, and also with arithmetic around it, as in 60 * sum(rate(...)).
+std::optional<LocalExpr> ParseLocalFormula(std::span<const Token> tokens);
 
 }  // namespace foresail

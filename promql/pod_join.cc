@@ -2,8 +2,7 @@
 
 #include <re2/re2.h>
 
-#include <charconv>
-
+#include "promql/arithmetic.h"
 #include "promql/inspect.h"
 #include "promql/sampling.h"
 #include "series/error.h"
@@ -91,15 +90,6 @@ std::optional<Expr> ParsePodJoin(std::string_view expr) try {
   return tree && tree->Contains(Joins) && IsComputable(*tree) ? std::move(tree) : std::nullopt;
 } catch (const InputError&) {
   return std::nullopt;  // The server will say what is wrong with it.
-}
-
-std::optional<double> ConstantOf(const Expr& expr) {
-  const std::string_view text = expr.text;
-  const bool may_be_octal = text.size() > 1 && text[0] == '0' && text[1] != '.';
-  double value = 0;
-  if (expr.kind != kNumber || may_be_octal) return std::nullopt;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return end == text.end() && error == std::errc() ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace foresail

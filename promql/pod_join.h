@@ -16,7 +16,4 @@ std::optional<Expr> ParsePodJoin(std::string_view expr);
 // The labels of its selectors' series that can make a difference to a pod join.
 Grouping LabelsReadBy(const Expr& join);
 
-// The value of a number as PromQL writes it in decimals.
-std::optional<double> ConstantOf(const Expr& expr);
-
 }  // namespace foresail

@@ -29,8 +29,10 @@ std::vector<Arrivals> InOrder(std::map<Labels, Arrivals> groups) {
 }  // namespace
 
 void ArrivalsTally::Add(Labels labels, std::span<const Sample> samples) {
+  samples = {std::ranges::lower_bound(samples, first_, {}, &Sample::time), samples.end()};
   if (samples.empty() || IsStaleMarker(samples.back().value)) return;
-  Arrivals& group = groups_[query_.feed.grouping.Of(std::move(labels))];
+  // Servers send series in order, so the end is a good hint.
+  Arrivals& group = groups_.try_emplace(groups_.end(), query_.feed.grouping.Of(std::move(labels)))->second;
   CheckSeriesCount(groups_.size(), query_.max_series);
   group.newest = std::max(group.newest, samples.back().time);
   group.oldest = std::min(group.oldest, samples.back().time);

@@ -14,15 +14,20 @@ namespace foresail {
 class ArrivalsTally {
  public:
   // Keeps a reference to `query`.
-  explicit ArrivalsTally(const ArrivalsQuery& query) : query_(query) {}
+  ArrivalsTally(const ArrivalsQuery& query, Duration lookback) : query_(query), first_(query.now - lookback) {}
 
-  // `samples` ascend in time, and span the lookback. Throws ReadError if there are too many groups.
+  // Earlier samples do not count.
+  Timestamp first() const { return first_; }
+
+  // `samples` ascend in time. Throws ReadError if there are too many groups.
   void Add(Labels labels, std::span<const Sample> samples);
 
+  void Clear() { groups_.clear(); }
   std::vector<Arrivals> Finish() &&;
 
  private:
   const ArrivalsQuery& query_;
+  Timestamp first_;
   std::map<Labels, Arrivals> groups_;
   std::vector<Duration> gaps_;  // Of one series.
 };

@@ -29,7 +29,7 @@ void Evaluator::Add(Labels labels, std::vector<Sample>& samples) {
 }
 
 Labels Evaluator::ResultLabels(Labels labels) const {
-  if (!expr_.KeepsName()) labels.Set(kMetricNameLabel, "");
+  if (!expr_.KeepsName() || !expr_.arithmetic.empty()) labels.Set(kMetricNameLabel, "");
   if (expr_.aggregation == Aggregation::kNone) return labels;
   return expr_.grouping.Of(std::move(labels));
 }
@@ -65,6 +65,7 @@ GridResult Evaluator::Finish() && {
       for (std::size_t i = 0; i < values.size(); ++i) values[i] /= std::max(counts[i], 1U);
     }
   }
+  result_.ForEachRow([&](GridResult::Values& row) { expr_.arithmetic.Apply(row.values); });
   return std::move(result_);
 }
 

@@ -2,6 +2,8 @@
 
 #include <boost/container_hash/hash.hpp>
 
+#include <numeric>
+
 namespace foresail {
 namespace {
 
@@ -44,7 +46,6 @@ bool LabelCensus::Add(const RawSeries& series) {
     boost::hash_combine(hash, value);
     if (seen_.empty() && name != kMetricNameLabel) shared_.push_back(name);
   }
-  digest_ += hash;  // In any order.
   may_have_twins_ = may_have_twins_ || series.came_in_parts;
   std::erase_if(shared_, [&](const std::string& name) { return series.labels.Get(name).empty(); });
   return seen_.insert(hash).second;
@@ -59,10 +60,6 @@ std::vector<std::string> LabelCensus::Suspects() const {
   return suspects;
 }
 
-std::size_t LabelCensus::Digest() const {
-  std::size_t digest = digest_;
-  boost::hash_combine(digest, Suspects());
-  return digest;
-}
+std::size_t LabelCensus::Digest() const { return std::reduce(seen_.begin(), seen_.end()); }
 
 }  // namespace foresail

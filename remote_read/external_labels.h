@@ -40,7 +40,7 @@ class LabelCensus {
 
   // The names to ask about.
   std::vector<std::string> Suspects() const;
-  // Equal for replies with the same series and suspects.
+  // Equal for replies with the same series, in any order.
   std::size_t Digest() const;
 
  private:
@@ -49,7 +49,6 @@ class LabelCensus {
   boost::unordered_flat_set<std::size_t> seen_;
   bool may_have_twins_ = false;      // Two such series come as one if they are neighbours.
   std::vector<std::string> shared_;  // The names that every series has, other than the metric's.
-  std::size_t digest_ = 0;
 };
 
 }  // namespace foresail

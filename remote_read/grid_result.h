@@ -24,6 +24,10 @@ class GridResult {
   // One series. Throws ReadError if a new one would pass a limit.
   Values& Row(Labels labels);
 
+  void ForEachRow(const auto& visit) {
+    for (auto& [labels, row] : rows_) visit(row);
+  }
+
   // Takes in a result whose grid is a part of ours.
   void Merge(const GridResult& slice);
 

@@ -23,6 +23,8 @@ using Clock = std::chrono::steady_clock;
 
 // What looks like a server without remote read may be a proxy in front of one that is restarting.
 constexpr Duration kRetryRemoteReadAfter = std::chrono::minutes(10);
+// Arithmetic on so few costs the server less than sending us whole chunks, and us less than decoding them.
+constexpr std::int64_t kFewInstants = 16;
 constexpr std::size_t kMaxBuildInfoBytes = 1 << 20;
 
 // A label of the result is one of the stored series, as we compute nothing that makes labels.
@@ -44,7 +46,8 @@ class PrometheusSource final : public SeriesSource {
 
   std::vector<GridSeries> Read(const Query& query, const std::stop_token& stop) override {
     if (query.grid.count <= 0) return {};
-    const std::optional<LocalExpr> expr = Parse(query.expr);
+    std::optional<LocalExpr> expr = Parse(query.expr);
+    if (expr && !expr->arithmetic.empty() && query.grid.count <= kFewInstants) expr.reset();
     return NamingServer([&] {
       const auto by_query = [&] { return query_range_.Read(query, stop); };
       // One instant of a join costs the server less than sending us its series would.
@@ -69,6 +72,29 @@ class PrometheusSource final : public SeriesSource {
     });
   }
 
+  std::optional<ValuesAndArrivals> ReadTogether(const Query& query, const ArrivalsQuery& arrivals,
+                                                const std::stop_token& stop) override {
+    const std::optional<LocalExpr> expr = Parse(query.expr);
+    const std::string selector = WriteSelector(arrivals.feed.matchers);
+    const std::optional<Dialect> dialect = KnownDialect();
+    if (!expr || WriteSelector(expr->matchers) != selector || query.grid.Last() != arrivals.now || !dialect ||
+        GoesByQuery(query.expr) || GoesByQuery(selector)) {
+      return std::nullopt;
+    }
+    return NamingServer([&]() -> std::optional<ValuesAndArrivals> {
+      // After these errors, the separate reads fall back on query_range, or say which of the two is at fault.
+      try {
+        return remote_.ReadTogether(*expr, *dialect, query, arrivals, stop);
+      } catch (const AmbiguousLabels&) {
+      } catch (const UnknownChunkEncoding&) {
+      } catch (const NoRemoteRead&) {
+      } catch (const ReadError& error) {
+        if (!error.query_at_fault()) throw;
+      }
+      return std::nullopt;
+    });
+  }
+
   Duration ClockBehind() const override { return api_.clock_behind(); }
 
  private:
@@ -78,7 +104,7 @@ class PrometheusSource final : public SeriesSource {
 
   std::optional<LocalExpr> Parse(std::string_view expr) const try {
     CheckExpr(expr);
-    return ParseLocalExpr(Tokenize(expr));
+    return ParseLocalFormula(Tokenize(expr));
   } catch (const InputError& error) {
     throw ReadError(ReadError::Kind::kRejected, fmt::format("{}: {}", api_.address(), error.what()));
   }
@@ -96,7 +122,7 @@ class PrometheusSource final : public SeriesSource {
   template <typename ByQuery>
   std::invoke_result_t<ByQuery> EitherWay(const std::string& expr, const std::stop_token& stop, const ByQuery& by_query,
                                           const auto& remotely) {
-    if (mode() == ReadMode::kQueryRange || IsDiverted(kEveryExpr) || IsDiverted(expr)) return by_query();
+    if (GoesByQuery(expr)) return by_query();
     const auto divert = [&](const std::string& scope, std::string_view reason) {
       auto result = by_query();
       Divert(scope, reason);
@@ -123,9 +149,18 @@ class PrometheusSource final : public SeriesSource {
     }
   }
 
+  bool GoesByQuery(const std::string& expr) {
+    return mode() == ReadMode::kQueryRange || IsDiverted(kEveryExpr) || IsDiverted(expr);
+  }
+
+  std::optional<Dialect> KnownDialect() {
+    const std::lock_guard lock(mutex_);
+    return dialect_;
+  }
+
   std::optional<Dialect> LearnDialect(const std::stop_token& stop) {
-    if (const std::lock_guard lock(mutex_); dialect_) return dialect_;
-    std::optional<Dialect> dialect;
+    std::optional<Dialect> dialect = KnownDialect();
+    if (dialect) return dialect;
     try {
       api_.Send({.path = "/api/v1/status/buildinfo"}, stop,
                 [&](const Reply& reply) { dialect = DialectOf(ReadAll(reply.body, kMaxBuildInfoBytes)); });

@@ -1,5 +1,6 @@
 #include "remote_read/remote_reader.h"
 
+#include <boost/container_hash/hash.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +8,6 @@
 
 #include "promql/pod_join.h"
 #include "promql/terms.h"
-#include "remote_read/arrivals.h"
 #include "remote_read/evaluator.h"
 #include "remote_read/join/evaluator.h"
 
@@ -42,25 +42,36 @@ std::vector<GridSeries> RemoteReader::ReadJoin(const Expr& join, Dialect dialect
 }
 
 std::vector<Arrivals> RemoteReader::ReadArrivals(const ArrivalsQuery& query, const std::stop_token& stop) {
-  std::optional<ArrivalsTally> tally;
+  ArrivalsTally tally(query, api_.config().lookback_delta);
   ReadStored(
-      {query.feed.matchers, query.now - api_.config().lookback_delta, query.now}, query.feed.grouping, stop,
-      [&] { tally.emplace(query); }, [&](RawSeries& series) { tally->Add(std::move(series.labels), series.samples); });
-  return std::move(*tally).Finish();
+      {query.feed.matchers, tally.first(), query.now}, query.feed.grouping, stop, [&] { tally.Clear(); },
+      [&](RawSeries& series) { tally.Add(std::move(series.labels), series.samples); });
+  return std::move(tally).Finish();
+}
+
+ValuesAndArrivals RemoteReader::ReadTogether(const LocalExpr& expr, Dialect dialect, const Query& query,
+                                             const ArrivalsQuery& arrivals, const std::stop_token& stop) {
+  ArrivalsTally tally(arrivals, api_.config().lookback_delta);
+  GridResult values = ReadSlice(expr, dialect, query, query.grid, stop, &tally);
+  return {std::move(values).Series(), std::move(tally).Finish()};
 }
 
 GridResult RemoteReader::ReadSlice(const LocalExpr& expr, Dialect dialect, const Query& query, const TimeGrid& grid,
-                                   const std::stop_token& stop) {
+                                   const std::stop_token& stop, ArrivalsTally* tally) {
   const Duration lookback = api_.config().lookback_delta;
   std::optional<Evaluator> evaluator;
   std::optional<Labels> histogram;
   const Sampler sampler(expr, dialect, lookback, grid);
   ReadStored(
-      {expr.matchers, sampler.first(), sampler.last()},
+      {expr.matchers, tally ? std::min(tally->first(), sampler.first()) : sampler.first(), sampler.last()},
       expr.aggregation == LocalExpr::Aggregation::kNone ? Grouping{.without = true} : expr.grouping, stop,
-      [&] { evaluator.emplace(expr, dialect, lookback, grid, query.max_series, query.count_terms); },
+      [&] {
+        evaluator.emplace(expr, dialect, lookback, grid, query.max_series, query.count_terms);
+        if (tally) tally->Clear();
+      },
       [&](RawSeries& series) {
         if (series.skipped_histograms > 0) histogram = series.labels;
+        if (tally) tally->Add(series.labels, series.samples);
         evaluator->Add(std::move(series.labels), series.samples);
       });
   GridResult result = std::move(*evaluator).Finish();
@@ -101,7 +112,8 @@ void RemoteReader::ReadStored(RawQuery wanted, const Grouping& read, const std::
 
 bool RemoteReader::Vet(const LabelCensus& census, const RawQuery& query, const std::stop_token& stop) {
   const std::vector<std::string> suspects = census.Suspects();
-  const std::size_t digest = census.Digest();
+  std::size_t digest = census.Digest();
+  boost::hash_combine(digest, suspects);
   if (const std::lock_guard lock(mutex_); suspects.empty() || vetted_.contains(digest)) return true;
 
   std::vector<RawQuery> probes;

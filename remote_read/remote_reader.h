@@ -10,6 +10,7 @@
 
 #include "promql/local_expr.h"
 #include "remote_read/api_client.h"
+#include "remote_read/arrivals.h"
 #include "remote_read/dialect.h"
 #include "remote_read/external_labels.h"
 #include "remote_read/grid_result.h"
@@ -39,10 +40,14 @@ class RemoteReader {
   std::vector<GridSeries> Read(const LocalExpr& expr, Dialect dialect, const Query& query, const std::stop_token& stop);
   std::vector<GridSeries> ReadJoin(const Expr& join, Dialect dialect, const Query& query, const std::stop_token& stop);
   std::vector<Arrivals> ReadArrivals(const ArrivalsQuery& query, const std::stop_token& stop);
+  // `arrivals` must be of the series that `expr` reads, grouped alike, at the end of a short grid.
+  ValuesAndArrivals ReadTogether(const LocalExpr& expr, Dialect dialect, const Query& query,
+                                 const ArrivalsQuery& arrivals, const std::stop_token& stop);
 
  private:
+  // A `tally` is given the same series.
   GridResult ReadSlice(const LocalExpr& expr, Dialect dialect, const Query& query, const TimeGrid& grid,
-                       const std::stop_token& stop);
+                       const std::stop_token& stop, ArrivalsTally* tally = nullptr);
   // Gives each series with its stored labels, and its samples in order. Calls `begin` before the first of each try.
   // Of the labels that are not `read`, external ones may stay.
   void ReadStored(RawQuery wanted, const Grouping& read, const std::stop_token& stop,

@@ -67,6 +67,11 @@ struct Arrivals {
   std::optional<Duration> slowest;  // The longest. Absent too where a rate needs only one sample in its range.
 };
 
+struct ValuesAndArrivals {
+  std::vector<GridSeries> values;
+  std::vector<Arrivals> arrivals;
+};
+
 // Where series come from. Thread-safe.
 class SeriesSource {
  public:
@@ -80,6 +85,12 @@ class SeriesSource {
   // Sorted by labels. Throws as Read does. A source that keeps no samples has none.
   virtual std::vector<Arrivals> ReadArrivals(const ArrivalsQuery& /*query*/, const std::stop_token& /*stop*/) {
     return {};
+  }
+
+  // Both, if one request gives them. Otherwise nothing, and they must be read apart. Throws as Read does.
+  virtual std::optional<ValuesAndArrivals> ReadTogether(const Query& /*values*/, const ArrivalsQuery& /*arrivals*/,
+                                                        const std::stop_token& /*stop*/) {
+    return std::nullopt;
   }
 
   // How far our clock was behind the server's at its last reply, to within a few seconds.

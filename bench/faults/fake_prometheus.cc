@@ -125,8 +125,8 @@ std::vector<Arrivals> FakePrometheus::ReadArrivals(const ArrivalsQuery& query, c
   const Reply reply{.rule = rule, .reads = Reads::kLiveLoad, .asked = now_, .instant = evaluated_[rule] = query.now};
   if (Find(kOutage, reply)) hooks_.witness(reply);  // The load will not be asked for.
   FailIfDue(reply);
-  ArrivalsTally tally(query);
-  Select(reply, nullptr, query.now - kLookback, query.now, std::bind_front(&ArrivalsTally::Add, &tally));
+  ArrivalsTally tally(query, kLookback);
+  Select(reply, nullptr, tally.first(), query.now, std::bind_front(&ArrivalsTally::Add, &tally));
   return std::move(tally).Finish();
 }
 

@@ -35,7 +35,7 @@ class Forecaster {
   // The newest forecast, if any step was known.
   const Forecast* Latest() const { return latest_ ? &*latest_ : nullptr; }
 
-  // What was forecast of `time` at least `notice` before it, or with the longest notice that the horizon allows.
+  // What was forecast of `time`, `notice` before it or as early as the horizon allows. Forgotten 5 minutes after it.
   std::optional<Band> Foreseen(Timestamp time, Duration notice) const;
 
   std::optional<Accuracy> accuracy() const;

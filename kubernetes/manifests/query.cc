@@ -144,7 +144,7 @@ std::string SettingQuery(const std::string& expr, const Binding& binding) {
   // A setting with no labels is every workload's.
   const std::optional<LabelNames> labels = ShapeOf(expr).labels;
   if (labels && labels->empty()) return Operand(expr);
-  if (labels || IsComputedLocally(expr)) return Joined(expr, binding);
+  if (labels || IsLocalExpr(expr)) return Joined(expr, binding);
   return fmt::format("({} or {} and {} vector(1))", Joined(expr, binding), Operand(expr), kIgnoringMetadata);
 }
 

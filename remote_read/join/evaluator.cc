@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "promql/pod_join.h"
+#include "promql/arithmetic.h"
 #include "promql/write.h"
 
 namespace foresail {

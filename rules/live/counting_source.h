@@ -14,11 +14,16 @@ class CountingSource final : public SeriesSource {
   explicit CountingSource(std::shared_ptr<SeriesSource> source) : source_(std::move(source)) {}
 
   std::vector<GridSeries> Read(const Query& query, const std::stop_token& stop) override {
-    return Counted(&SeriesSource::Read, query, stop);
+    return *Counted([&](SeriesSource& source) { return std::optional(source.Read(query, stop)); });
   }
 
   std::vector<Arrivals> ReadArrivals(const ArrivalsQuery& query, const std::stop_token& stop) override {
-    return Counted(&SeriesSource::ReadArrivals, query, stop);
+    return *Counted([&](SeriesSource& source) { return std::optional(source.ReadArrivals(query, stop)); });
+  }
+
+  std::optional<ValuesAndArrivals> ReadTogether(const Query& values, const ArrivalsQuery& arrivals,
+                                                const std::stop_token& stop) override {
+    return Counted([&](SeriesSource& source) { return source.ReadTogether(values, arrivals, stop); });
   }
 
   Duration ClockBehind() const override {
@@ -37,21 +42,22 @@ class CountingSource final : public SeriesSource {
   }
 
  private:
-  template <typename Result, typename Question>
-  Result Counted(Result (SeriesSource::*read)(const Question&, const std::stop_token&), const Question& question,
-                 const std::stop_token& stop) {
+  // A read that gives nothing is counted when it is made again in parts.
+  template <typename Action>
+  std::invoke_result_t<Action, SeriesSource&> Counted(const Action& read) {
     std::unique_lock lock(mutex_);
     const std::shared_ptr<SeriesSource> source = source_;
-    ++counters_.reads;
     lock.unlock();
     const Stopwatch stopwatch;
     try {
-      Result result = (*source.*read)(question, stop);
+      auto result = read(*source);
       lock.lock();
+      counters_.reads += result ? 1 : 0;
       counters_.seconds += stopwatch.Seconds();
       return result;
     } catch (const ReadError& error) {
       lock.lock();
+      ++counters_.reads;
       counters_.seconds += stopwatch.Seconds();
       ++counters_.failures.at(static_cast<std::size_t>(error.kind()));
       throw;

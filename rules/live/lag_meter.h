@@ -14,8 +14,9 @@ class LagMeter {
   // The rule and the source must outlive it.
   LagMeter(const RuleConfig& rule, SeriesSource& source);
 
-  // Throws ReadError, unless the server refuses just this question.
-  void Measure(Timestamp now, const std::stop_token& stop);
+  // As of the one instant of `load`, whose answer it gives too if that takes no further request. Throws ReadError,
+  // unless the server refuses just the question of the samples' age.
+  std::optional<std::vector<GridSeries>> Measure(const Query& load, const std::stop_token& stop);
 
   std::shared_ptr<const Lags> lags() const;
 
@@ -23,6 +24,8 @@ class LagMeter {
   const std::string& problem() const { return problem_; }
 
  private:
+  std::vector<Arrivals> ReadArrivals(const ArrivalsQuery& query, const std::stop_token& stop);
+
   const RuleConfig& rule_;
   SeriesSource& source_;
   Timestamp spacing_measured_;

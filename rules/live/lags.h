@@ -71,8 +71,8 @@ struct Lags {
   Lag Least() const;
   Duration Greatest() const;
 
-  // A gauge keeps its last value, so it is only old, and can be read now.
-  bool ReadsLow() const { return !feeds.empty() && feeds.front().feed().range > Duration::zero(); }
+  // A gauge keeps its last value, so it is only old. A rate with late samples reads low.
+  bool AllowsReadingNow() const { return Greatest() == Duration{} || feeds.front().feed().range == Duration{}; }
 
   std::vector<std::string> SlowScrapes() const;
 };

@@ -27,6 +27,22 @@ std::size_t IndexBy(const TimeGrid& grid, Timestamp time) {
   return std::clamp<std::int64_t>((time - grid.start) / grid.step, 0, grid.count - 1);
 }
 
+// Without the names of their metrics, and sorted.
+std::vector<GridSeries> AsLoads(std::vector<GridSeries> load) {
+  for (GridSeries& series : load) series.labels.Set(kMetricNameLabel, "");
+  const auto by_labels = [](const GridSeries& a, const GridSeries& b) { return a.labels < b.labels; };
+  if (!std::is_sorted(load.begin(), load.end(), by_labels)) std::sort(load.begin(), load.end(), by_labels);
+  const auto twin =
+      std::adjacent_find(load.begin(), load.end(), [](const auto& a, const auto& b) { return a.labels == b.labels; });
+  if (twin != load.end()) {
+    throw ReadError(ReadError::Kind::kRejected,
+                    fmt::format("expr returns several metrics with the labels {}; add them up with sum by (...)",
+                                twin->labels.ToString()),
+                    true);
+  }
+  return load;
+}
+
 }  // namespace
 
 RuleReader::RuleReader(const RuleConfig& rule, SeriesSource& source, Shard shard)
@@ -43,36 +59,23 @@ std::vector<GridSeries> RuleReader::ReadLoad(const TimeGrid& grid, const std::st
     const std::scoped_lock lock(unwanted_mutex_);
     unwanted = unwanted_;
   }
-  std::vector<GridSeries> load = ReadAnyLoad(grid, std::move(unwanted), count_terms, stop);
+  std::vector<GridSeries> load =
+      AsLoads(source_.Read({rule_.expr, grid, rule_.engine.max_series, std::move(unwanted), count_terms}, stop));
   std::erase_if(load, [&](const GridSeries& series) { return !shard_.Owns(rule_, series.labels); });
   return load;
 }
 
-std::vector<GridSeries> RuleReader::ReadAnyLoad(const TimeGrid& grid, Unwanted unwanted, bool count_terms,
-                                                const std::stop_token& stop) {
-  std::vector<GridSeries> load =
-      source_.Read({rule_.expr, grid, rule_.engine.max_series, std::move(unwanted), count_terms}, stop);
-  for (GridSeries& series : load) series.labels.Set(kMetricNameLabel, "");
-  const auto by_labels = [](const GridSeries& a, const GridSeries& b) { return a.labels < b.labels; };
-  if (!std::is_sorted(load.begin(), load.end(), by_labels)) std::sort(load.begin(), load.end(), by_labels);
-  const auto twin =
-      std::adjacent_find(load.begin(), load.end(), [](const auto& a, const auto& b) { return a.labels == b.labels; });
-  if (twin != load.end()) {
-    throw ReadError(ReadError::Kind::kRejected,
-                    fmt::format("expr returns several metrics with the labels {}; add them up with sum by (...)",
-                                twin->labels.ToString()),
-                    true);
-  }
-  return load;
-}
-
 std::vector<LiveSample> RuleReader::ReadLive(Timestamp now, const std::stop_token& stop) {
-  lag_meter_.Measure(now, stop);
-  const std::shared_ptr<const Lags> lags = lag_meter_.lags();
-  const TimeGrid grid =
-      lags->ReadsLow() ? GridOver(now - lags->Greatest(), now - lags->Least().earliest) : GridOver(now, now);
   // The live read is of every shard's series, as that is how a shard learns of new ones.
-  std::vector<GridSeries> load = ReadAnyLoad(grid, {}, rule_.scale.has_value(), stop);
+  Query query{rule_.expr, GridOver(now, now), rule_.engine.max_series, {}, rule_.scale.has_value()};
+  std::optional<std::vector<GridSeries>> load_now = lag_meter_.Measure(query, stop);
+  const std::shared_ptr<const Lags> lags = lag_meter_.lags();
+  if (!lags->AllowsReadingNow()) {
+    query.grid = GridOver(now - lags->Greatest(), now - lags->Least().earliest);
+    load_now.reset();
+  }
+  const TimeGrid& grid = query.grid;
+  std::vector<GridSeries> load = AsLoads(load_now ? *std::move(load_now) : source_.Read(query, stop));
   series_found_ = load.size();
   if (shard_.total > 1) {
     const std::scoped_lock lock(unwanted_mutex_);

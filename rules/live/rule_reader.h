@@ -48,8 +48,6 @@ class RuleReader {
   std::shared_ptr<const Lags> lags() const { return lag_meter_.lags(); }
 
  private:
-  std::vector<GridSeries> ReadAnyLoad(const TimeGrid& grid, Unwanted unwanted, bool count_terms,
-                                      const std::stop_token& stop);
   void AttachWorkloads(Timestamp now, std::vector<LiveSample>& samples, const std::stop_token& stop);
 
   const RuleConfig& rule_;

@@ -66,7 +66,8 @@ def test_late_samples_give_the_true_load_and_their_lag(tmp_path, backend, read, 
     lateness |= {f'lone_total{{late="{late}"}}': late for late in LATENESS}
     exprs = {f"all_{window}": (f"sum by (late) (rate(requests_total[{window}]))", 300) for window in RANGES}
     exprs |= {f"lone_{window}": (f"rate(lone_total[{window}])", 100) for window in RANGES}
-    exprs["by_server"] = ("2 * sum by (late) (rate(requests_total[1m]))", 600)
+    exprs["doubled"] = ("2 * sum by (late) (rate(requests_total[1m]))", 600)
+    exprs["by_server"] = ("sum by (late) (2 * rate(requests_total[1m]))", 600)
     rules = [{"name": name, "expr": expr, "model": "holt", "scale": {"target": 7}} for name, (expr, _) in exprs.items()]
     with (
         backend(tmp_path / "server", flags=flags) as server,

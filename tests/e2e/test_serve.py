@@ -126,6 +126,30 @@ def test_the_tenant_and_a_replaced_token_reach_the_server(tmp_path, prometheus):
         assert {request.headers["X-Scope-OrgID"] for request in proxy.requests} == {"shop"}
 
 
+@pytest.mark.parametrize(
+    ("expr", "load"),
+    [
+        ("spec_replicas{namespace='a'}", 3),
+        ("sum(rate(http_requests_total[1m]))", 400),
+        ("60 * sum(rate(http_requests_total[10m]))", 24_000),
+    ],
+)
+def test_one_request_gives_both_the_load_and_its_lag(tmp_path, prometheus, expr, load):
+    def evaluations(scrape):
+        return scrape.value("foresail_evaluations_total")
+
+    rule = {"name": "requests", "expr": expr, "model": "naive", "history": "1h"}
+    with FaultProxy(prometheus.url) as proxy, Foresail(tmp_path, rule_file(proxy.url, rule)) as foresail:
+        wait_for(lambda: "read the history" in foresail.log())
+        first = evaluations(foresail.scrape())
+        proxy.requests.clear()
+        last = foresail.scrape_when(lambda scrape: evaluations(scrape) >= first + 8)
+        paths = [request.path for request in proxy.requests]
+        assert set(paths) == {"/api/v1/read"}
+        assert len(paths) < 1.5 * (evaluations(foresail.scrape()) - first)  # A step may have ended meanwhile.
+        assert last.value("foresail_load") == pytest.approx(load)
+
+
 def test_a_capacity_alone_gets_a_margin_that_fits_the_noise(tmp_path):
     noise = random.Random(1)
     history = {

@@ -47,7 +47,7 @@ def test_a_fault_is_loud_and_the_count_is_held_then_withdrawn(tmp_path, promethe
 
 def test_one_rules_failure_leaves_the_others_alone(tmp_path, prometheus):
     wrong = {"name": "wrong", "expr": "no_such_function(load)"}
-    hung = [{"name": f"hung{i}", "expr": "load * 2"} for i in range(12)]
+    hung = [{"name": f"hung{i}", "expr": "abs(load)"} for i in range(12)]
     with FaultProxy(prometheus.url) as proxy, Foresail(tmp_path, rule_file(proxy.url, RULE, wrong, *hung)) as foresail:
         foresail.scrape_when(lambda s: s.value("foresail_read_failures_total", rule="wrong", cause="rejected"))
         before = foresail.scrape_when_ready(rule="requests").value("foresail_evaluations_total", rule="requests")

@@ -18,6 +18,7 @@
 #include "promql/inspect.h"
 #include "promql/lexer.h"
 #include "promql/load.h"
+#include "promql/local_expr.h"
 #include "promql/terms.h"
 #include "promql/total.h"
 #include "rules/config/config.h"
@@ -117,7 +118,8 @@ bool AcceptsSelector(const std::string& text) {
   CheckTotal(text);
   return PassesWithout<InputError>([&] {
     CheckExpr(text);
-    IsComputedLocally(text);
+    IsLocalExpr(text);
+    ParseLocalFormula(Tokenize(text));
   });
 }
 

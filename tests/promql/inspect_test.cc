@@ -32,11 +32,11 @@ TEST(Matcher, HasFourTypesAndAnchorsItsRegex) {
     EXPECT_EQ(Matcher(c.type, "pod", c.pattern).Matches(c.value), c.matches) << c.pattern << " on " << c.value;
 }
 
-TEST(IsComputedLocally, CoversSelectorsRatesAndFourAggregations) {
+TEST(IsLocalExpr, CoversSelectorsRatesAndFourAggregations) {
   for (const char* expr :
        {"up", "job:load:rate1m", "rate", "up{}", R"({job="a",})", R"({"http.requests", "k8s.pod"='a'})",
         "increase(x[1h30m]) # why", "SUM BY (a,) (x)", "(avg((rate(x[1m]))) without ())"}) {
-    EXPECT_TRUE(IsComputedLocally(expr)) << expr;
+    EXPECT_TRUE(IsLocalExpr(expr)) << expr;
   }
   for (const char* expr : {"",
                            "1",
@@ -58,7 +58,7 @@ TEST(IsComputedLocally, CoversSelectorsRatesAndFourAggregations) {
                            R"({job=~".*"})",
                            R"(x{__name__="y"})",
                            R"(x{a="1" b="2"})"}) {
-    EXPECT_FALSE(IsComputedLocally(expr)) << expr;
+    EXPECT_FALSE(IsLocalExpr(expr)) << expr;
   }
 }
 

@@ -106,12 +106,13 @@ TEST(Arrivals, NeitherAMissedScrapeNorAnEarlyOneChangesTheSpacing) {
     std::vector<Sample> samples;
     for (const int second : seconds) samples.push_back({Timestamp{std::chrono::seconds(second)}, 1});
     const ArrivalsQuery query{.max_series = 1};
-    ArrivalsTally tally(query);
+    ArrivalsTally tally(query, 5min);
     tally.Add({}, samples);
     return Seconds(*std::move(tally).Finish().at(0).spacing);
   };
   EXPECT_EQ(spacing_of({0, 60, 180}), 60);
   EXPECT_EQ(spacing_of({0, 60, 75, 135, 195}), 60);
+  EXPECT_EQ(spacing_of({-900, -700, -500, -300, -240}), 60) << "samples before the lookback do not count";
 }
 
 }  // namespace

@@ -71,6 +71,20 @@ TEST_F(Misleading, SoAreThoseOfAClockThatIsAhead) {
   ExpectTheTrueLoadFor(15min);
 }
 
+TEST_F(Misleading, TheLoadComesWithTheSamplesAgeOnlyWhileTheyAreOnTime) {
+  const auto reads_together_in_a_minute = [&](Duration lateness) {
+    for (Pod& pod : scraped->pods) pod.lateness = lateness;
+    ExpectTheTrueLoadFor(2min);
+    scraped->reads_together = 0;
+    ExpectTheTrueLoadFor(1min);
+    return scraped->reads_together;
+  };
+  StartAndCatchUp(kKeys);
+  EXPECT_EQ(reads_together_in_a_minute(0s), 4);
+  EXPECT_EQ(reads_together_in_a_minute(40s), 0);
+  EXPECT_EQ(reads_together_in_a_minute(0s), 4);
+}
+
 TEST_F(Misleading, OneLateWorkloadDoesNotHoldBackAnother) {
   scraped->pods.push_back({.app = "worker", .rate = Constant(70), .lateness = 2min});
   StartAndCatchUp("history: 1d, model: holt");

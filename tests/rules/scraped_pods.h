@@ -36,12 +36,19 @@ class ScrapedPods final : public SeriesSource {
   }
 
   std::vector<Arrivals> ReadArrivals(const ArrivalsQuery& query, const std::stop_token& /*stop*/) override {
-    ArrivalsTally tally(query);
-    Select(query.now - kLookback, query.now, std::bind_front(&ArrivalsTally::Add, &tally));
+    ArrivalsTally tally(query, kLookback);
+    Select(tally.first(), query.now, std::bind_front(&ArrivalsTally::Add, &tally));
     return std::move(tally).Finish();
   }
 
+  std::optional<ValuesAndArrivals> ReadTogether(const Query& values, const ArrivalsQuery& arrivals,
+                                                const std::stop_token& stop) override {
+    ++reads_together;
+    return ValuesAndArrivals{Read(values, stop), ReadArrivals(arrivals, stop)};
+  }
+
   std::vector<Pod> pods;
+  int reads_together = 0;
   Duration clock_ahead{};  // Of the rule's, which `now` is.
 
  private:

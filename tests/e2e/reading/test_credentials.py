@@ -27,7 +27,7 @@ def test_the_tenant_goes_on_every_request_and_a_new_token_on_the_next(tmp_path, 
     token.write_text("first-token\n")
     source = connect(proxy.url, tenant="team-a", token_file=token)
     source.read()
-    source.read("2 * queue")
+    source.read("abs(queue)")
     assert {request.path for request in proxy.requests} == {BUILD_INFO, READ, QUERY_RANGE}
     sent = {(request.headers["X-Scope-OrgID"], request.headers["Authorization"]) for request in proxy.requests}
     assert sent == {("team-a", "Bearer first-token")}

@@ -90,7 +90,7 @@ def test_reading_goes_on_over_a_restart(tmp_path, connect, backend):
 
 def test_connections_are_kept_alive_and_a_stale_one_costs_no_try(proxy, connect):
     source = connect(proxy.url)
-    for expr in LOAD, "2 * queue", "nothing_here", LOAD:
+    for expr in LOAD, "abs(queue)", "nothing_here", LOAD:
         source.read(expr)
     assert {request.connection for request in proxy.requests} == {1}
 

@@ -76,6 +76,10 @@ def span_of(request):
         "avg(increase(M[5m])) without (pod)",
         "min by (app, missing) (rate(M[2m]))",
         "(MAX((rate(M[45s]))))",
+        "4 * ceil(M / 50)",
+        "60 * sum by (app) (rate(M[1m])) - 0.5",
+        "1 - floor(1e4 / (max by (__name__, app) (M) + 1))",
+        "M / 0",
     ],
 )
 @pytest.mark.parametrize("metric", ["requests_total", "churn_total"])
@@ -138,7 +142,19 @@ def test_the_version_is_asked_once_and_sets_the_edge_of_the_lookback(proxy, conn
     assert len(proxy.requests_to(BUILD_INFO)) == 2
 
 
-@pytest.mark.parametrize("expr", ["2 * sum(queue)", "42", "time()", "queue / 0", "-queue / 0", "queue offset 5m"])
+@pytest.mark.parametrize(
+    "expr",
+    [
+        "sum(2 * queue)",
+        "42",
+        "2 * 3",
+        "time()",
+        "queue ^ 0",
+        "-queue / 0",
+        "queue offset 5m",
+        '{__name__=~"queue"} * 2',
+    ],
+)
 def test_other_promql_goes_by_query_range_even_under_remote_read(prometheus, proxy, connect, expr):
     assert_agree(connect(proxy.url, read="remote_read").read(expr), own_answer(prometheus, expr))
     assert [(request.method, request.path) for request in proxy.requests] == [("POST", QUERY_RANGE)]
