@@ -71,7 +71,8 @@ class World {
     sample_.terms = terms_;
     sample_.stalled = Roll(100) == 0;
     sample_.workload->healthy = Roll(100) > 0;
-    sample_.workload->readings.queue_length = Roll(50) > 0 ? std::optional<double>(Roll(500)) : std::nullopt;
+    const double queue = Roll(20) == 0 ? Roll(500) : 0;  // Seldom, as the twin takes long to work out its draining.
+    sample_.workload->readings.queue_length = Roll(50) > 0 ? std::optional(queue) : std::nullopt;
     if (has_current_ && Roll(8) == 0) sample_.workload->current = 10 + Roll(30);
   }
 

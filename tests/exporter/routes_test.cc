@@ -50,6 +50,7 @@ TEST_F(Serving, ExportsWhatIsKnownAndNothingElse) {
   }
 
   series.forecast = Forecast{0, 1min, {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}};
+  config->engine.policy.emplace();
   series.workload = Workload{};
   series.decision = Decision{.proposal = {.reactive = 3, .predictive = 4}, .burst = true};
   series.desired = 5;
