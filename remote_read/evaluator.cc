@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include "remote_read/join/vector.h"
+
 namespace foresail {
 namespace {
 
@@ -29,7 +31,8 @@ void Evaluator::Add(Labels labels, std::vector<Sample>& samples) {
 }
 
 Labels Evaluator::ResultLabels(Labels labels) const {
-  if (!expr_.KeepsName() || !expr_.arithmetic.empty()) labels.Set(kMetricNameLabel, "");
+  if (!expr_.arithmetic.empty()) labels = WithoutName(std::move(labels));
+  if (!expr_.KeepsName()) labels.Set(kMetricNameLabel, "");
   if (expr_.aggregation == Aggregation::kNone) return labels;
   return expr_.grouping.Of(std::move(labels));
 }

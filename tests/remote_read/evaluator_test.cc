@@ -101,6 +101,16 @@ TEST(GridResult, RefusesAHugeGridBeforeItAllocates) {
   EXPECT_THAT(FailureOf([&] { result.Row({}); }), HasSubstr("over 100000000 values"));
 }
 
+TEST(Formula, DropsTheTypeAndUnitWithTheNameAsTheServerDoes) {
+  const LocalExpr expr = ParseLocalFormula(Tokenize("2 * queue")).value();
+  Evaluator evaluator(expr, {}, 5min, {Timestamp{}, 1s, 1}, 1);
+  std::vector<Sample> samples{{Timestamp{}, 3}};
+  evaluator.Add({{"__name__", "queue"}, {"__type__", "gauge"}, {"__unit__", "jobs"}, {"app", "web"}}, samples);
+  const GridSeries doubled = std::move(evaluator).Finish().Series().at(0);
+  EXPECT_EQ(doubled.labels.ToString(), R"({app="web"})");
+  EXPECT_EQ(doubled.values.at(0), 6);
+}
+
 TEST(Arrivals, NeitherAMissedScrapeNorAnEarlyOneChangesTheSpacing) {
   const auto spacing_of = [](std::initializer_list<int> seconds) {
     std::vector<Sample> samples;
