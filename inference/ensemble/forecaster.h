@@ -72,7 +72,7 @@ class Forecaster {
   StepIndex next_ = 0;
   std::optional<Forecast> latest_;
   std::vector<Issued> issued_;      // A ring of those that are still to be scored.
-  std::vector<Band> issued_bands_;  // [issued, horizon]
+  std::vector<Band> issued_bands_;  // A ring for each step ahead.
   Blend blend_;
   Calibration calibration_;
   FadingMean error_, naive_error_, p90_coverage_, p99_coverage_;
